@@ -10,10 +10,10 @@ import numpy as np
 from inputs import TIRE, write_inputs
 
 import vehsim
-from vehsim.config.cells import interpreted_tire
-from vehsim.config.entry import entry_from
-from vehsim.config.tire import read_tire
-from vehsim.kernels.tire import all_forces, straight_fx
+from vehsim.config.text.entry import entry_from
+from vehsim.config.tire.section import read_tire
+from vehsim.kernels.tire.cells import interpreted_tire
+from vehsim.kernels.tire.forces import all_forces, straight_fx
 
 Calls = dict[str, Callable[[], Any]]
 

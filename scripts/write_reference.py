@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from vehsim.config import limits
-from vehsim.config.keys import SIGNAL_KEYS
 from vehsim.declarations import outputs
 from vehsim.declarations.block import Choice, Quantity, declared, fields
 from vehsim.declarations.coefficients import SECTIONS
+from vehsim.declarations.keys import INPUT_KEYS
 from vehsim.declarations.methods import ATOL_PER_RTOL, DEFAULT_RTOL
 from vehsim.declarations.parameters import Parameters
 
@@ -50,7 +50,7 @@ def key_row(key: str, item: Quantity | Choice) -> list[str]:
         return [f"`{key}`", item.meaning, "", "", ", ".join(f"`{word}`" for word in item.options)]
     default = "required" if item.required else "" if item.default is None else f"{item.default:g}"
     allowed = " or ".join([item.range, *(f"`{word}`" for word in item.words)])
-    meaning = item.meaning + (" (signal)" if key in SIGNAL_KEYS else "")
+    meaning = item.meaning + (" (signal)" if key in INPUT_KEYS else "")
     return [f"`{key}`", meaning, item.unit, default, allowed]
 
 

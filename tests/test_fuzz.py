@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from support import CASES, FULL_TIRE, REFERENCE, ROOT, case, write
 
 import vehsim
-from vehsim.config.keys import CHOICES, NUMERIC
-from vehsim.config.signals import table_keys
+from vehsim.config.car.inputs import table_keys
+from vehsim.config.car.keys import NUMERIC
+from vehsim.declarations.keys import CHOICES
 
 fuzz = settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
 

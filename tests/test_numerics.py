@@ -9,9 +9,9 @@ from scipy.optimize import brentq
 from support import CASE_NAMES, STATES, case, error, run_case
 
 import vehsim
-from vehsim.kernels import maths
-from vehsim.kernels.lanes import REGISTER, load, register, store
-from vehsim.kernels.search import brent
+from vehsim.kernels.lanes import maths
+from vehsim.kernels.lanes.primitives import REGISTER, load, register, store
+from vehsim.kernels.lanes.search import brent
 
 
 @numba.njit(error_model="numpy")

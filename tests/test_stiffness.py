@@ -9,7 +9,7 @@ from scipy.integrate import RK23
 from support import CASE_NAMES, REFERENCE, STATES, case, error, expected, run_case, write
 
 import vehsim
-from vehsim.kernels import external
+from vehsim.kernels.solver import scipy_entries as external
 from vehsim.studies.stiffness.diagnosis import diagnose
 
 DAY = 86_400

@@ -46,7 +46,7 @@ def pairs(given: list[str] | None, form: str = "KEY=VALUE") -> dict[str, str]:
 
 
 def overrides_from(given: list[str] | None) -> dict[str, Any]:
-    from ..config.layers import parse_yaml
+    from ..config.text.layers import parse_yaml
 
     return {key: parse_yaml(value, key) for key, value in pairs(given).items()}
 

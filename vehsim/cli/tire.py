@@ -42,7 +42,7 @@ def _tire_from(path: Path, overrides: list[str] | None) -> "Tire":
 def _values(name: str, given: list[str] | None) -> list[float]:
     import numpy as np
 
-    from ..config.entry import Entry
+    from ..config.text.entry import Entry
     from ..declarations.block import Quantity
     from ..tires.rig_data import UNITS
 
@@ -170,7 +170,7 @@ def fit(
     force: Force = False,
 ) -> None:
     """Fit MF5.2's pure Fx and Fy, or the general curve, to rig data. -o writes a .tir file."""
-    from ..config.entry import Entry
+    from ..config.text.entry import Entry
     from ..declarations.block import Quantity
     from ..tires.fit import Fit
     from ..tires.fit_curve import fit_curve_to

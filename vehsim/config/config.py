@@ -6,27 +6,19 @@ from itertools import product
 from typing import Any
 
 from ..declarations.block import Array, fields, is_block
+from ..declarations.keys import CHOICES, COEFFICIENT, INPUT_KEYS, QUANTITIES
 from ..declarations.parameters import Parameters
 from ..errors import InputError, suggestion
-from .car_checks import check_car
-from .design import Design
-from .entry import Entry, canonical, entry_from
-from .keys import (
-    ANY_TIRE_KEYS,
-    CHOICES,
-    COEFFICIENT,
-    NUMERIC,
-    QUANTITIES,
-    SIGNAL_KEYS,
-    TIRE_KEYS,
-    read_key,
-)
-from .layers import overlay
+from .car.checker import Checker
+from .car.checks import check_car
+from .car.inputs import Cosine, Table
+from .car.keys import ANY_TIRE_KEYS, NUMERIC, TIRE_KEYS, read_key
 from .output_sections import Output, read_measured, read_output, read_report
-from .rules import Subject
-from .signals import Cosine, Table
-from .sweep_section import read_design
-from .tire import foreign_coefficients, read_tire
+from .sweep.design import Design
+from .sweep.section import read_design
+from .text.entry import Entry, canonical, entry_from
+from .text.layers import overlay
+from .tire.section import foreign_coefficients, read_tire
 
 SECTIONS = ("base", *fields(Parameters), "output", "report", "measured", "sweep")
 _KEYS = QUANTITIES | NUMERIC | CHOICES
@@ -108,7 +100,7 @@ class Config:
         values = dict(self.values)
         for key, column in columns.items():
             signal, _, part = key.rpartition(".")
-            if signal in SIGNAL_KEYS:
+            if signal in INPUT_KEYS:
                 if not isinstance(values.get(signal), Cosine):
                     raise InputError(f"{key} cannot vary, since {signal} is not a cosine")
                 values[signal] = replace(values[signal], **{part: column})
@@ -116,7 +108,7 @@ class Config:
                 self._check_applies(key)
                 values[key] = column
         if columns:
-            check_car(Subject(values, self.source))
+            check_car(Checker(values, self.source))
         return values
 
     def _check_applies(self, key: str) -> None:
@@ -157,7 +149,7 @@ def _resolve_slip(values: dict[str, Any], tree: Entry) -> None:
 
 
 def _check_logs_begin(values: dict[str, Any], tree: Entry) -> None:
-    for key in (*SIGNAL_KEYS, "tire.surface"):
+    for key in (*INPUT_KEYS, "tire.surface"):
         log = values.get("tire.B" if key == "tire.surface" else key)
         if isinstance(log, Table) and log.axis == "time" and log.knots[0] >= values["stop.time"]:
             given = tree.find(key).children()
@@ -175,7 +167,7 @@ def read_config(tree: Entry) -> Config:
         values |= read_tire(entry) if name == "tire" else _read_block(entry, block)
     _resolve_slip(values, tree)
     _check_logs_begin(values, tree)
-    check_car(Subject(values, tree))
+    check_car(Checker(values, tree))
     return Config(
         values,
         read_output(tree.find("output")),

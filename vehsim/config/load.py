@@ -6,13 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ..container import damage_explained, is_hdf5, open_file
 from ..errors import InputError
 from . import limits
 from .config import Config, read_config
-from .container import damage_explained, is_hdf5, open_file
-from .entry import Entry, entry_from
-from .layers import overlay, read_yaml
 from .resolved import VARIANTS, stored_tree
+from .text.entry import Entry, entry_from
+from .text.layers import overlay, read_yaml
 
 Source = str | PathLike[str] | Mapping[str, Any] | Config
 

@@ -10,8 +10,8 @@ from ..declarations.outputs import SIGNALS
 from ..declarations.parameters import NOT_NEGATIVE, POSITIVE, SIGNED
 from ..errors import InputError
 from . import limits
-from .entry import Entry
-from .signals import Table, read_table
+from .car.inputs import Table, read_table
+from .text.entry import Entry
 
 REPORTS = {
     "distances": Quantity("m", "Positions to time", **SIGNED),

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from ruamel.yaml import YAML
 
+from ..container import decoded, encoded
 from ..declarations.block import Array
+from .car.inputs import FASTEST_BARE_SPEED, Cosine, Table
 from .config import Config
-from .container import decoded, encoded
-from .design import Column, Design, Options, Span
-from .entry import Entry, entry_from
-from .layers import parse_yaml
-from .sampling import Distribution
-from .signals import FASTEST_BARE_SPEED, Cosine, Table
+from .sweep.design import Column, Design, Options, Span
+from .sweep.sampling import Distribution
+from .text.entry import Entry, entry_from
+from .text.layers import parse_yaml
 
 LONGEST_INLINE = 32
 TABLES, VARIANTS = "tables", "variants"

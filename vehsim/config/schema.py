@@ -3,12 +3,12 @@
 from typing import Any
 
 from ..declarations.block import Choice, Quantity, fields, is_block
+from ..declarations.keys import INPUT_KEYS, TORQUE_CURVE
 from ..declarations.outputs import METRICS, SIGNALS
 from ..declarations.parameters import Parameters
-from .keys import SIGNAL_KEYS, TORQUE_CURVE
+from .car.inputs import ROAD_AXES, cosine_parts, table_keys
 from .output_sections import INTERVAL, REPORTS, TIMES
-from .signals import ROAD_AXES, cosine_parts, table_keys
-from .units import NUMBER
+from .text.units import NUMBER
 
 Schema = dict[str, Any]
 
@@ -69,7 +69,7 @@ def _key(key: str, declaration: Quantity | Choice) -> Schema:
             "anyOf": forms + [_table(ROAD_AXES)] * (key == "tire.surface"),
         }
     forms = [_table(("speed",)) if key == TORQUE_CURVE else _number(declaration)]
-    if key in SIGNAL_KEYS:
+    if key in INPUT_KEYS:
         forms += [
             _table(ROAD_AXES),
             _section({name: _number(part) for name, part in cosine_parts(declaration).items()}),

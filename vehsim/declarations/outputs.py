@@ -9,7 +9,7 @@ STATES = ("position", "speed", "wheel_angle", "wheel_speed")
 POSITION, SPEED, WHEEL_ANGLE, WHEEL_SPEED = range(len(STATES))
 
 
-class Signals(Block):
+class Outputs(Block):
     """Values at one moment."""
 
     position: float = quantity("m", "Position")
@@ -85,6 +85,6 @@ def _quantities(block: type) -> dict[str, Quantity]:
     return {name: item for name, _, item in declared(block) if isinstance(item, Quantity)}
 
 
-SIGNALS, TOTALS, EFFORT = _quantities(Signals), _quantities(Totals), _quantities(Effort)
+SIGNALS, TOTALS, EFFORT = _quantities(Outputs), _quantities(Totals), _quantities(Effort)
 EXTREMES, LEDGER = _quantities(Extremes), _quantities(Ledger)
 METRICS = TOTALS | EXTREMES | LEDGER | EFFORT

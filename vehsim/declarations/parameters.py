@@ -22,7 +22,7 @@ SURFACES = {
 }
 
 
-class Signal(Block):
+class Input(Block):
     """A value that may vary: a constant, a cosine, or a table, held one linear piece at a time."""
 
     kind: int
@@ -72,7 +72,7 @@ class Tire(Block):
 
     model: str = choice("Tire model; mf52 if there is a file", "mf52", "constant", "peak", "brush")
     count: float = quantity("1", "Tires on each axle", 2, at_least=1, at_most=100, whole=True)
-    slip_angle: Signal = quantity(
+    slip_angle: Input = quantity(
         "rad", "Slip angle of the tires", 0, above=-math.pi / 2, below=math.pi / 2, often_in="deg"
     )
     file: str = choice("mf52: a .tir file")
@@ -83,10 +83,10 @@ class Tire(Block):
         "Pa", "mf52: inflation pressure, for 6.1 and 6.2", at_least=5e3, at_most=1e7, often_in="bar"
     )
     surface: str = choice("constant: a surface, or a table of surfaces", *SURFACES)
-    B: Signal = quantity("1", "constant: stiffness factor", above=0, at_most=1e4)
-    C: Signal = quantity("1", "constant: shape factor", above=0, at_most=4)
-    D: Signal = quantity("1", "constant: peak force over load", at_least=0, at_most=10)
-    E: Signal = quantity("1", "constant: curvature factor", at_least=-1e3, at_most=1)
+    B: Input = quantity("1", "constant: stiffness factor", above=0, at_most=1e4)
+    C: Input = quantity("1", "constant: shape factor", above=0, at_most=4)
+    D: Input = quantity("1", "constant: peak force over load", at_least=0, at_most=10)
+    E: Input = quantity("1", "constant: curvature factor", at_least=-1e3, at_most=1)
     rated_load: float = quantity("N", "peak: load at which the peak was measured", 3000, **POSITIVE)
     peak_force: float = quantity("N", "peak: largest force at the rated load", 3500, **POSITIVE)
     peak_slip: float = quantity("1", "peak: slip at the largest force", 0.1, **SMALL_RATIO)
@@ -114,15 +114,15 @@ class SlipControl(Block):
 class Drive(Block):
     """The motor and its one gear."""
 
-    torque: Signal = quantity("N m", "Torque asked of the motor", 0, **SIGNED)
-    throttle: Signal = quantity(
+    torque: Input = quantity("N m", "Torque asked of the motor", 0, **SIGNED)
+    throttle: Input = quantity(
         "1",
         "Share of the available torque, in place of torque",
         at_least=-1,
         at_most=1,
         often_in="%",
     )
-    torque_curve: Signal = quantity("N m", "Most torque, as a table over speed", **NOT_NEGATIVE)
+    torque_curve: Input = quantity("N m", "Most torque, as a table over speed", **NOT_NEGATIVE)
     power_limit: float = quantity("W", "Most power at the motor's shaft", **POSITIVE)
     gear_ratio: float = quantity("1", "Motor turns per wheel turn", 1, above=0, at_most=1e4)
     efficiency: float = quantity(
@@ -135,18 +135,18 @@ class Drive(Block):
 class Brakes(Block):
     """Brake torques, each for a whole axle."""
 
-    front_torque: Signal = quantity("N m", "Front brake torque", 0, **NOT_NEGATIVE)
-    rear_torque: Signal = quantity("N m", "Rear brake torque", 0, **NOT_NEGATIVE)
+    front_torque: Input = quantity("N m", "Front brake torque", 0, **NOT_NEGATIVE)
+    rear_torque: Input = quantity("N m", "Rear brake torque", 0, **NOT_NEGATIVE)
     anti_lock: SlipControl
 
 
 class Road(Block):
     """The road under the car."""
 
-    grade: Signal = quantity(
+    grade: Input = quantity(
         "rise/run", "Slope, positive uphill", 0, above=-1, below=1, often_in="%"
     )
-    friction: Signal = quantity(
+    friction: Input = quantity(
         "1", "Multiplies the tire's friction", 1, at_least=0, below=10, often_in="%"
     )
 

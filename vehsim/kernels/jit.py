@@ -107,7 +107,7 @@ def _compile(function: Callable[..., Any], signature: tuple[Any, ...], nogil: bo
 def source_digest() -> str:
     """A hash of all that is compiled: numba's own cache misses edits to a callee."""
     package = Path(__file__).parents[1]
-    sources = sorted([*package.glob("kernels/*.py"), *package.glob("declarations/*.py")])
+    sources = sorted([*package.glob("kernels/**/*.py"), *package.glob("declarations/*.py")])
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 

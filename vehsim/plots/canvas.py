@@ -13,7 +13,7 @@ PANEL_INCHES = 5.2, 3.3
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#000000", "#56B4E9")
 GREY = "#777777"
-_MARK_FIELD = {"png": "Description", "svg": "Description", "pdf": "Subject"}
+_MARK_FIELD = {"png": "Description", "svg": "Description", "pdf": "Checker"}
 
 
 def colour(index: int) -> str:

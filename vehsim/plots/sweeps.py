@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ..config.design import Span
+from ..config.sweep.design import Span
 from ..errors import InputError, suggestion
 from ..results.batch import Batch
 from ..results.names import labelled

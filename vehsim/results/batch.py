@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from ..config.config import Config
-from ..config.container import decoded
-from ..config.design import Design
 from ..config.load import stored_config
+from ..config.sweep.design import Design
+from ..container import decoded
 from ..declarations.block import Array
 from ..declarations.outputs import FRONT_LIFT, STATUSES
 from ..errors import InputError, suggestion

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 
-from ..config.container import open_file
+from ..container import open_file
 from ..errors import InputError
 from ..interruption import partial_files
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from .. import __version__
 from ..config.config import Config
-from ..config.container import FORMAT_VERSION
 from ..config.resolved import store_config
+from ..container import FORMAT_VERSION
 from ..declarations.block import Quantity
 from ..declarations.outputs import STATUSES
 from .files import whole_file

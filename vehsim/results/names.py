@@ -2,9 +2,10 @@
 
 import re
 
-from ..config.keys import CHOICES, NUMERIC
-from ..config.units import NUMBER
+from ..config.car.keys import NUMERIC
+from ..config.text.units import NUMBER
 from ..declarations.block import Quantity
+from ..declarations.keys import CHOICES
 from ..declarations.outputs import METRICS, SIGNALS
 
 KMH = 3.6

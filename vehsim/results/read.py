@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ..config.container import damage_explained, open_file
+from ..container import damage_explained, open_file
 from .batch import Batch
 from .files import Destination
 from .run import Run

@@ -2,8 +2,8 @@
 
 import math
 
-from ..config.keys import COEFFICIENT
-from ..config.signals import bounds
+from ..config.car.inputs import bounds
+from ..declarations.keys import COEFFICIENT
 from .names import describe
 from .run import Run
 

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from ..config.config import Config
-from ..config.container import decoded
 from ..config.load import stored_config
+from ..container import decoded
 from ..declarations.block import Array
 from . import hdf5
 from . import stiffness_file as layout

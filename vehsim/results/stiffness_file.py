@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..config.container import encoded
+from ..container import encoded
 from ..declarations.block import Array, Quantity
 from ..declarations.outputs import METRICS
 from .hdf5 import Variable

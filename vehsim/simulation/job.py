@@ -6,25 +6,26 @@ from typing import Any
 
 import numpy as np
 
-from ..config.cells import number_cells, option_cells, tire_cells, varies
+from ..config.car.inputs import Cosine, Table, varies
 from ..config.config import Config
-from ..config.keys import TORQUE_CURVE
-from ..config.signals import Cosine, Table
 from ..declarations.block import Array
+from ..declarations.keys import TORQUE_CURVE
 from ..declarations.methods import ATOL_PER_RTOL, DEFAULT_RTOL
-from ..kernels.batch import Rows
-from ..kernels.car_block import Car
-from ..kernels.memory import allocate, column_offset, row_of, rows_in
-from ..kernels.run_block import NO_CASE, Run, Watch
-from ..kernels.signals import COSINE, OVER_DISTANCE, OVER_TIME
+from ..kernels.car.block import Car
+from ..kernels.car.inputs import COSINE, OVER_DISTANCE, OVER_TIME
+from ..kernels.lanes.memory import allocate, column_offset, row_of, rows_in
+from ..kernels.solver.batch_entries import Rows
+from ..kernels.solver.block import NO_CASE, LevelEvent, RunState
+from ..kernels.tire.cells import number_cells, tire_cells
 from .milestones import levels_of
+from .options import option_cells
 from .pieces import linear_form
 from .readout import Readout
 
 
 @cache
 def _car_row(path: str) -> int:
-    return row_of(Run, f"car.{path}")
+    return row_of(RunState, f"car.{path}")
 
 
 class Job:
@@ -43,14 +44,14 @@ class Job:
         self.readout = Readout(metrics, self.levels, values["initial.rollout"])
         self.rtol = values.get("solver.rtol", DEFAULT_RTOL.get(method, min(DEFAULT_RTOL.values())))
         self.atol = values.get("solver.atol", self.rtol * ATOL_PER_RTOL)
-        self._template = np.zeros(rows_in(Run) + len(self.levels) * rows_in(Watch))
+        self._template = np.zeros(rows_in(RunState) + len(self.levels) * rows_in(LevelEvent))
         self._tail = np.empty(0)
 
         car = option_cells(values) | tire_cells(values) | number_cells(values)
         car |= self._signal_cells(values) | {"solver.rtol": self.rtol, "solver.atol": self.atol}
         run = self.readout.requests() | {"case": NO_CASE}
         cells = {_car_row(path): value for path, value in car.items()}
-        cells |= {row_of(Run, path): value for path, value in run.items()}
+        cells |= {row_of(RunState, path): value for path, value in run.items()}
         self._columns = {
             row: cells.pop(row) for row in list(cells) if type(cells[row]) is np.ndarray
         }

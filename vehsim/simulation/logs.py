@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..config.signals import Table
+from ..config.car.inputs import Table
 from ..declarations.block import Array
 from ..declarations.outputs import FAILED
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..config.design import Design
-from ..config.entry import entry_from
 from ..config.load import Source, load
-from ..config.sweep_section import read_cases
+from ..config.sweep.design import Design
+from ..config.sweep.section import read_cases
+from ..config.text.entry import entry_from
 from ..declarations.methods import COMPILED
 from ..errors import InputError
 from ..results.batch import Batch

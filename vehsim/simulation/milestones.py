@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..config.cells import Values, is_set
 from ..config.config import Config
+from ..declarations.keys import Values, is_set
 from ..declarations.outputs import BY_DISTANCE, BY_SPEED, POSITION, SPEED
 from ..errors import InputError
 

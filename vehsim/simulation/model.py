@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..config.keys import SIGNAL_KEYS
+from ..config.car.inputs import Cosine, Table
 from ..config.load import Source, load
-from ..config.signals import Cosine, Table
 from ..declarations.block import Array
+from ..declarations.keys import INPUT_KEYS
 from ..declarations.outputs import SPEED, STATES, STATUSES
 from ..errors import InputError
-from ..kernels import external
-from ..kernels.events import standstill_speed
+from ..kernels.solver import scipy_entries
+from ..kernels.solver.events import standstill_speed
 from .job import Job
 from .milestones import Level
 from .pieces import linear_form
@@ -49,7 +49,7 @@ class Model:
         self.distance_knots = self._knots("distance")
         self._job = Job(self.config, None)
         memory = self._job.memory()
-        external.start_run(memory)
+        scipy_entries.start_run(memory)
         self.y0: Array = memory[PRESENT[1:]]
         self._rhs, self._jacobian = derivatives(memory, in_run=False)
         stops = [self._stop(level) for level in self._job.levels if level.status is not None]
@@ -77,7 +77,7 @@ class Model:
 
     def _knots(self, axis: str) -> Array:
         knots = [np.empty(0)]
-        for signal in map(self.config.values.get, SIGNAL_KEYS):
+        for signal in map(self.config.values.get, INPUT_KEYS):
             if isinstance(signal, Table) and signal.axis == axis:
                 knots.append(linear_form(signal)[0])
             elif isinstance(signal, Cosine) and axis == "time" and signal.angular_frequency:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..config.signals import Table
+from ..config.car.inputs import Table
 from ..declarations.block import Array
 
 # m: a step over distance is a ramp, or a car that settled on it would chatter for ever.

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from ..config.config import Config
-from ..config.container import encoded
-from ..config.design import Design
 from ..config.load import load
 from ..config.resolved import as_mapping
+from ..config.sweep.design import Design
+from ..container import encoded
 from ..declarations.block import Array
 from ..declarations.methods import COMPILED
 from ..declarations.outputs import METRICS, SIGNALS, STATES, TOTALS
 from ..errors import InputError, suggestion
-from ..kernels.lanes import LANES
+from ..kernels.lanes.primitives import LANES
 from .job import Job
 from .logs import log_errors, with_logged_times
 from .milestones import levels_of

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..declarations.block import Array
 from ..declarations.outputs import EFFORT, FAILED, LEDGER, METRICS, POSITION, STATES, TOTALS
-from ..kernels.car_block import Car
-from ..kernels.memory import row_of
-from ..kernels.run_block import NOT_A_STOP, Run
+from ..kernels.car.block import Car
+from ..kernels.lanes.memory import row_of
+from ..kernels.solver.block import NOT_A_STOP, RunState
 from .milestones import TIMING_LINE, Level
 
 # Kernels track the largest of a cell times a sign. A `min_` metric is minus that.
@@ -38,7 +38,7 @@ _PATHS = {
 
 
 def rows_of(paths: Iterable[str]) -> Any:
-    return np.array([row_of(Run, path) for path in paths], np.int64)
+    return np.array([row_of(RunState, path) for path in paths], np.int64)
 
 
 def type_of(metric: str) -> type:

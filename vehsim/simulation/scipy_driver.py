@@ -11,9 +11,9 @@ import numpy as np
 from ..declarations.block import Array
 from ..declarations.methods import EXPLICIT, IMPLICIT
 from ..declarations.outputs import FAILED, STATES
-from ..kernels import external
-from ..kernels.lanes import LANES
-from ..kernels.progress import Trajectories
+from ..kernels.lanes.primitives import LANES
+from ..kernels.solver import scipy_entries
+from ..kernels.solver.stepping import Trajectories
 from .readout import rows_of
 
 # Where in memory the first lane keeps these.
@@ -26,7 +26,7 @@ _STATUS, _FACTORISATIONS = LANES * rows_of(["status", "effort.factorisations"])
 
 def derivatives(memory: Array, in_run: bool) -> tuple[Callable[[float, Any], Array], ...]:
     """The right-hand side and the Jacobian, as SciPy calls them."""
-    differentiate, empty, array = external.differentiate, np.empty, np.array
+    differentiate, empty, array = scipy_entries.differentiate, np.empty, np.array
 
     def rhs(t: float, y: Any) -> Array:
         differentiate(memory, float(t), array(y, float), in_run, out := empty(4))
@@ -78,7 +78,7 @@ def _new_solver(method: Any, memory: Array, pace: float) -> Any:
 
 def scipy_steps(method: Any, memory: Array, times: Array, kept: Trajectories) -> Iterator[None]:
     """Step a SciPy solver by name, or any `OdeSolver` class, restarting it at every knot."""
-    external.start_run(memory)
+    scipy_entries.start_run(memory)
     # Radau's steps outgrow its cubic interpolant. The other methods take steps short enough.
     running, pace, checks_force = True, 0.0, method == "Radau"
     while running:
@@ -88,9 +88,9 @@ def scipy_steps(method: Any, memory: Array, times: Array, kept: Trajectories) ->
             if solver.status == "failed" or not math.isfinite(sum(solver.y.tolist())):
                 memory[_STATUS], running = FAILED, False
                 break
-            nodes = solver.t_old + (solver.t - solver.t_old) * external.DENSE_NODES
+            nodes = solver.t_old + (solver.t - solver.t_old) * scipy_entries.DENSE_NODES
             samples = np.array(solver.dense_output()(nodes), order="C")
-            running, restart, longest = external.take_step(
+            running, restart, longest = scipy_entries.take_step(
                 memory, float(solver.t), np.array(solver.y), samples, times, kept, checks_force
             )
             solver.max_step, pace = longest, min(longest, getattr(solver, "h_abs", 0.0))
@@ -98,4 +98,4 @@ def scipy_steps(method: Any, memory: Array, times: Array, kept: Trajectories) ->
         memory[_FACTORISATIONS] += solver.nlu
         # A solver refers to itself, and would hold the run's memory until the next collection.
         vars(solver).clear()
-    external.finish_run(memory, times, kept)
+    scipy_entries.finish_run(memory, times, kept)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..declarations.block import Array
 from ..declarations.outputs import SIGNALS, STATES
-from ..kernels.batch import Rows, derive_in_lanes, derive_singly
+from ..kernels.solver.batch_entries import Rows, derive_in_lanes, derive_singly
 from .job import Job
 from .readout import rows_of
 

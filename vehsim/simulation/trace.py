@@ -11,9 +11,9 @@ import numpy as np
 from ..declarations.block import Array
 from ..declarations.methods import COMPILED
 from ..declarations.outputs import FAILED, STATES
-from ..kernels.batch import Rows, solve_in_lanes, solve_singly
-from ..kernels.external import start_run
-from ..kernels.lanes import LANES
+from ..kernels.lanes.primitives import LANES
+from ..kernels.solver.batch_entries import Rows, solve_in_lanes, solve_singly
+from ..kernels.solver.scipy_entries import start_run
 from .job import Job
 from .scipy_driver import PRESENT, scipy_steps
 from .workers import stop_if_cancelled

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ..config.car.keys import numeric_quantity
 from ..config.config import Config
-from ..config.design import Design
-from ..config.entry import Entry, canonical
-from ..config.keys import numeric_quantity
-from ..config.units import converter, split_unit
+from ..config.sweep.design import Design
+from ..config.text.entry import Entry, canonical
+from ..config.text.units import converter, split_unit
 from ..declarations.block import Array
 from ..errors import InputError
 from ..results.batch import Batch

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..config.entry import canonical
 from ..config.load import Source, load
+from ..config.text.entry import canonical
 from ..declarations.block import Array
 from ..errors import InputError
 from .progress import progress_bar

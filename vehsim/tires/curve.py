@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from ..errors import InputError
-from ..kernels.curve import normalised_slips, shared_force
-from ..kernels.magic_formula import curve_force
+from ..kernels.tire.curve import normalised_slips, shared_force
+from ..kernels.tire.magic_formula import curve_force
 
 PureCurve = Callable[[Any], Any]
 

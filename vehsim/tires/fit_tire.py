@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..config.cells import interpreted_tire
-from ..config.keys import COEFFICIENT
 from ..declarations.block import Array
 from ..declarations.coefficients import PURE_FX, PURE_FY
+from ..declarations.keys import COEFFICIENT
 from ..errors import InputError
-from ..kernels.magic_formula import curve_force, lateral_curve, prepare_magic_formula, pure_fx
+from ..kernels.tire.cells import interpreted_tire
+from ..kernels.tire.magic_formula import curve_force, lateral_curve, prepare_magic_formula, pure_fx
 from .curve import Curve
 from .fit import Bounds, Fixed, Series, TireFit
 from .fit_curve import scout

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..config.sheet import fold, read_sheet
-from ..config.units import converter
+from ..config.tables.sheet import fold, read_sheet
+from ..config.text.units import converter
 from ..declarations.block import Array
 from ..errors import InputError, suggestion
 

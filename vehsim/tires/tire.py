@@ -8,22 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from ..config.cells import interpreted_tire, number_cells, tire_cells, varies
-from ..config.container import is_hdf5
-from ..config.entry import entry_from
-from ..config.keys import COEFFICIENT
-from ..config.layers import overlay
+from ..config.car.checker import Checker
+from ..config.car.inputs import varies
 from ..config.load import Source, source_tree
-from ..config.rules import Subject
-from ..config.tir import format_tir
-from ..config.tire import read_tire
-from ..config.tire_checks import check_tire
+from ..config.text.entry import entry_from
+from ..config.text.layers import overlay
+from ..config.tire.checks import check_tire
+from ..config.tire.section import read_tire
+from ..config.tire.tir import format_tir
+from ..container import is_hdf5
 from ..declarations.block import Array
 from ..declarations.coefficients import NEEDED_FOR
+from ..declarations.keys import COEFFICIENT
 from ..errors import InputError
-from ..kernels import tire_entries
-from ..kernels.memory import allocate, row_of, rows_in
-from ..kernels.tire_block import TireBlock
+from ..kernels.lanes.memory import allocate, row_of, rows_in
+from ..kernels.tire import entries
+from ..kernels.tire.block import TireBlock
+from ..kernels.tire.cells import interpreted_tire, number_cells, tire_cells
 from ..results.files import Destination, write_text
 from .curve import peak_slip_of
 
@@ -104,7 +105,7 @@ class Tire:
         """The longitudinal force in pure slip."""
         shape, flat = _flattened(fz, kappa)
         force = np.empty(shape)
-        tire_entries.fill_fx(self._memory, flat[0], flat[1], force.ravel())
+        entries.fill_fx(self._memory, flat[0], flat[1], force.ravel())
         return force[()]
 
     def forces(
@@ -115,7 +116,7 @@ class Tire:
             self._require("fy")
         shape, flat = _flattened(fz, kappa, alpha, gamma)
         forces = np.empty((3, math.prod(shape)))
-        tire_entries.fill_forces(self._memory, flat[0], flat[1], flat[2], flat[3], forces)
+        entries.fill_forces(self._memory, flat[0], flat[1], flat[2], flat[3], forces)
         if self.model == "mf52" and not self.has("mz"):
             forces[2] = np.nan
         fx, fy, mz = forces.reshape(3, *shape)
@@ -156,7 +157,7 @@ class Tire:
             self._require("fy")
         shape, flat = _flattened(fz, kappa, alpha)
         share = np.empty(shape)
-        tire_entries.fill_adhering_share(self._memory, flat[0], flat[1], flat[2], share.ravel())
+        entries.fill_adhering_share(self._memory, flat[0], flat[1], flat[2], share.ravel())
         return np.minimum(share, 1.0) * self._values["tire.contact_length"]
 
     def to_tir(self) -> str:
@@ -196,5 +197,5 @@ def load_tire(source: Source, overrides: Mapping[str, Any] | None = None) -> Tir
         raise tree.find(changing[0]).error(
             "varies during a run. Give one value to look at the tire alone."
         )
-    check_tire(Subject(values, tree))
+    check_tire(Checker(values, tree))
     return Tire(values, name)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...config.entry import Entry, canonical
+from ...config.text.entry import Entry, canonical
 from ...declarations.block import Quantity
 from ...errors import InputError
 from ...results.names import describe

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ...config.config import Config
-from ...config.entry import canonical
 from ...config.load import Source, load
 from ...config.resolved import as_mapping, to_yaml
+from ...config.text.entry import canonical
 from ...declarations.outputs import FRONT_LIFT, STATUSES
 from ...errors import InputError, SolverError
 from ...results.files import Destination, write_text

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ...config.config import Config
-from ...config.entry import Entry
 from ...config.load import Source, load
 from ...config.resolved import as_mapping
+from ...config.text.entry import Entry
 from ...declarations.block import Quantity
 from ...declarations.methods import ATOL_PER_RTOL, COMPILED, METHODS
 from ...errors import InputError

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from rich.filesize import decimal
 
-from ...config.container import open_file
 from ...config.resolved import as_mapping
+from ...container import open_file
 from ...declarations.methods import COMPILED
 from ...errors import InputError
 from ...kernels.jit import source_digest

@@ -1,0 +1,1 @@
+"""The car's keys, and the rules between them."""

@@ -1,0 +1,215 @@
+"""A config as it was written: a tree of values that remember where they came from."""
+
+import re
+import reprlib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...declarations.block import Array, Quantity
+from ...errors import InputError, suggestion
+from .. import limits
+from .units import checked, out_of_range
+
+# Under these, a dotted key is one name.
+_SWEPT = re.compile(r"sweep\.(grid|table|sample\.parameters)")
+_SWEPT_NAME = re.compile(r"(.+?)(?:\.(from|to|spacing|normal|uniform|(?<!tire\.)count))?")
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = 80
+
+BLANK = object()
+"""What the YAML parser gives where nothing at all was written."""
+
+
+def canonical(key: object, parent: str = "") -> str:
+    """A dotted key in its documented letter case."""
+    names = [parent.rpartition(".")[2]]
+    for part in str(key).split("."):
+        name = part.strip().upper()
+        upper = names[-1] == "coefficients" or (names[-1] == "tire" and name in tuple("BCDE"))
+        names.append(name if upper else name.lower())
+    return ".".join(names[1:])
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A value, or a dict of further entries."""
+
+    key: str
+    value: Any
+    file: Path | None = None
+    line: int | None = None
+    is_blank: bool = False
+
+    @property
+    def is_section(self) -> bool:
+        return isinstance(self.value, dict)
+
+    def error(self, problem: object) -> InputError:
+        place = f"{self.file}:{self.line or 1}: " if self.file else ""
+        value = str(self.value) if isinstance(self.value, Path) else self.value
+        value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+        shown = "" if self.is_section or value is None else f" = {_BRIEF.repr(value)}"
+        return InputError(f"{place}{self.key or 'the config'}{shown}: {problem}")
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise self.error(error) from None
+
+    def find(self, key: str) -> "Entry":
+        """The entry at a dotted key, or an empty one at the place where it would go."""
+        entry = self
+        for name in key.split("."):
+            missing = replace(entry, key=f"{entry.key}.{name}".lstrip("."), value=None)
+            entry = entry.value.get(name, missing) if entry.is_section else missing
+        return entry
+
+    def children(self, known: Collection[str] | None = None) -> dict[str, "Entry"]:
+        """The entries of a section that are not null."""
+        if self.value is None:
+            return {}
+        if not self.is_section:
+            raise self.error(f"must be a mapping. {suggestion('', known) if known else ''}")
+        for name, child in self.value.items():
+            if child.is_blank and name[:1].isdigit():
+                raise child.error("unknown key. Is it part of a number with a comma?")
+            if known is not None and name not in known:
+                raise child.error(f"unknown key. {suggestion(name, known)}")
+            # Only a whole section may stand empty.
+            if child.is_blank and self.key:
+                raise child.error("has no value. Give one, or write null to leave it unset.")
+        return {name: child for name, child in self.value.items() if child.value is not None}
+
+    def required(self, name: str) -> "Entry":
+        child = self.find(name)
+        if child.value is None:
+            raise child.error("is missing")
+        return child
+
+    def number(self, quantity: Quantity) -> float:
+        with self.blamed():
+            return checked(self.value, quantity)
+
+    def whole(self, least: int, most: int) -> int:
+        return int(self.number(Quantity("1", at_least=least, at_most=most, whole=True)))
+
+    def as_list(self) -> "Entry":
+        """This entry, with null as no items and a lone value as one."""
+        if isinstance(self.value, list | np.ndarray):
+            return self
+        return replace(self, value=[] if self.value is None else [self.value])
+
+    def items(self) -> list[Any]:
+        if isinstance(self.value, np.ndarray) and self.value.ndim == 1:
+            return list(self.value.tolist())
+        if not isinstance(self.value, list):
+            raise self.error("must be a list, such as [1, 2]")
+        return self.value
+
+    def numbers(self, quantity: Quantity) -> Array:
+        given = self.value
+        numeric = isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind in "fiu"
+        if not (numeric or all(isinstance(item, float) for item in self.items())):
+            return np.array([replace(self, value=item).number(quantity) for item in self.items()])
+        values = np.array(given, float)
+        if not (allowed := quantity.allows(values)).all():
+            wrong = float(values[allowed.argmin()])
+            raise replace(self, value=wrong).error(out_of_range(wrong, quantity))
+        return values
+
+    def pair(self, quantity: Quantity) -> tuple[float, float]:
+        numbers = self.numbers(quantity).tolist()
+        if len(numbers) != 2:
+            raise self.error("must be two numbers")
+        return numbers[0], numbers[1]
+
+    def word(self, options: Collection[str]) -> str:
+        for option in options:
+            if str(self.value).strip().lower() == option.lower():
+                return option
+        raise self.error(f"is not known. {suggestion(str(self.value), options)}")
+
+    def path(self) -> Path:
+        """A path, relative to the file that names it."""
+        if not isinstance(self.value, str | Path):
+            raise self.error("must be a path")
+        folder = self.file.parent if self.file else Path()
+        return folder / (
+            Path(self.value).expanduser() if str(self.value)[:2] == "~/" else self.value
+        )
+
+
+class _Builder:
+    """Turns plain or parsed data into entries, within the limits that aliases could evade."""
+
+    def __init__(self, file: Path | None) -> None:
+        self.file, self.allowance = file, limits.YAML_VALUES
+
+    def spend(self, depth: int) -> None:
+        self.allowance -= 1
+        if depth > limits.NESTING or self.allowance < 0:
+            raise InputError(
+                f"{self.file or 'the config'} is past the limit of {limits.NESTING} levels or "
+                f"{limits.YAML_VALUES:,} values, with its aliases expanded"
+            )
+
+    def plain(self, value: Any, depth: int) -> Any:
+        self.spend(depth)
+        if value is BLANK:
+            return None
+        if isinstance(value, Mapping):
+            return {key: self.plain(item, depth + 1) for key, item in value.items()}
+        if isinstance(value, list | tuple | range):
+            # A program's own list may be of any length.
+            if not self.file and all(isinstance(item, float | int | str) for item in value):
+                return list(value)
+            return [self.plain(item, depth + 1) for item in value]
+        if type(value).__name__ == "ScalarBoolean":
+            return bool(value)
+        if hasattr(value, "__array__"):
+            return np.array(value) if np.ndim(value) else np.asarray(value).item()
+        return value
+
+    def entry(self, key: str, value: Any, line: int | None, depth: int) -> Entry:
+        if not isinstance(value, Mapping):
+            return Entry(key, self.plain(value, depth), self.file, line, value is BLANK)
+        self.spend(depth)
+        section = Entry(key, {}, self.file, line)
+        lines = getattr(getattr(value, "lc", None), "data", None) or {}
+        for written, item in value.items():
+            name, rest = _split(key, canonical(written, key))
+            child_line = lines[written][0] + 1 if written in lines else line
+            child_key = f"{key}.{name}" if key else name
+            child = self.entry(child_key, {rest: item} if rest else item, child_line, depth + 1)
+            _add(section, name, child)
+        return section
+
+
+def _split(parent: str, key: str) -> tuple[str, str]:
+    """The first name in a dotted key, and the rest."""
+    if _SWEPT.fullmatch(parent) and (match := _SWEPT_NAME.fullmatch(key)):
+        return match[1], match[2] or ""
+    name, _, rest = key.partition(".")
+    return name, rest
+
+
+def _add(section: Entry, name: str, child: Entry) -> None:
+    earlier = section.value.setdefault(name, child)
+    if earlier is child:
+        return
+    if not (earlier.is_section and child.is_section):
+        raise child.error("is given twice. Keep one.")
+    for inner_name, inner in child.value.items():
+        _add(earlier, inner_name, inner)
+
+
+def entry_from(data: Any, file: Path | None = None, line: int | None = None) -> Entry:
+    """A tree from nested mappings, whose keys may be dotted."""
+    return _Builder(file).entry("", data, line, 0)

@@ -1,0 +1,1 @@
+"""A tire's description."""

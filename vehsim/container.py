@@ -1,0 +1,59 @@
+"""Opening vehsim's HDF5 files, which hold a config beside their results."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .errors import InputError
+
+FORMAT_VERSION = 1
+_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+
+
+def is_hdf5(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_SIGNATURE)) == _SIGNATURE
+
+
+@contextmanager
+def damage_explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, LookupError, TypeError, ValueError, RuntimeError, AttributeError) as error:
+        raise InputError(f"{path} is cut off or damaged: {str(error)[:200]}") from None
+
+
+def open_file(path: Path) -> Any:
+    import h5py
+
+    if not path.is_file():
+        raise InputError(f"cannot read {path}: there is no such file")
+    if not is_hdf5(path):
+        raise InputError(f"{path} is not an HDF5 file")
+    with damage_explained(path):
+        # Some network disks have no locks. With a driver of its own, that choice cannot clash with
+        # another reader of the same file in this process.
+        file = h5py.File(path, "r", driver="stdio", locking=False)
+        if not {"format_version", "kind", "config"} <= set(file.attrs):
+            raise InputError(f"{path} is an HDF5 file that vehsim did not write")
+        if file.attrs["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format {file.attrs['format_version']}. Upgrade vehsim to read it."
+            )
+    return file
+
+
+def encoded(column: Any) -> Any:
+    """Text is stored at a fixed length, since some readers abort on any other kind."""
+    return np.char.encode(column, "utf-8") if column.dtype.kind == "U" else column
+
+
+def decoded(column: Any) -> Any:
+    return np.char.decode(column, "utf-8") if column.dtype.kind == "S" else column

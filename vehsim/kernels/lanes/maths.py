@@ -1,0 +1,91 @@
+"""Elementary functions for lanes, good to a few ulp: range reduction and a polynomial.
+
+`scripts/fit_polynomials.py` prints the coefficients.
+"""
+
+import math
+
+import numpy as np
+
+from ..jit import in_place_of, kernel
+from .primitives import copysign, fma, maximum, minimum, polynomial, power_of_two, rint, select
+
+# fmt: off
+ATAN_TAIL = (
+    -0.3333333333333325, 0.19999999999898407, -0.1428571426609662, 0.11111109636534361,
+    -0.09090852557176049, 0.0769105515839315, -0.06649613695291669, 0.05736332165907643,
+    -0.04483334622272886, 0.02275052699336167,
+)
+SIN_TAIL = (
+    -0.16666666666666666, 0.008333333333333316, -0.00019841269841254974, 2.7557319219163234e-06,
+    -2.5052107616996182e-08, 1.6058977312464087e-10, -7.643970296798572e-13, 2.7314447669863995e-15,
+)
+EXP_TAIL = (
+    0.5000000000000001, 0.16666666666666669, 0.041666666666624164, 0.008333333333330065,
+    0.0013888888917196719, 0.00019841269863040545, 2.4801521322368692e-05, 2.7557268480310024e-06,
+    2.7620075879983367e-07, 2.5100375832561234e-08,
+)
+# fmt: on
+
+# Each constant in two parts: its nearest float, and what that leaves out.
+PI, PI_REST = math.pi, 1.2246467991473532e-16
+LN2, LN2_REST = math.log(2), 2.3190468138462996e-17
+TAN_EIGHTH_PI = math.tan(math.pi / 8)
+
+# Added to a denominator that may be exactly 0, where the quotient is then multiplied by 0.
+TINY = 1e-30
+
+
+@in_place_of(np.arctan)
+def atan(x: float) -> float:
+    size = abs(x)
+    large, middling = size > 1 / TAN_EIGHTH_PI, size > TAN_EIGHTH_PI
+    numerator = select(large, -1.0, select(middling, size - 1.0, size))
+    denominator = select(large, size, select(middling, size + 1.0, 1.0))
+    base = select(large, PI / 2, select(middling, PI / 4, 0.0))
+    t = numerator / denominator
+    square = t * t
+    return copysign(base + fma(t * square, polynomial(square, ATAN_TAIL), t), x)
+
+
+@kernel
+def _sin_past(x: float, multiple: float, half_turns: float) -> float:
+    """sin(x − multiple·π) · (−1)^half_turns, where that angle is within ±π/2."""
+    r = fma(multiple, -PI_REST, fma(multiple, -PI, x))
+    square = r * r
+    sine = fma(r * square, polynomial(square, SIN_TAIL), r)
+    return select(rint(0.5 * half_turns) == 0.5 * half_turns, sine, -sine)
+
+
+@in_place_of(np.sin)
+def sin(x: float) -> float:
+    """For |x| up to 1e14, past which a float no longer resolves the angle."""
+    half_turns = rint(x * (1 / PI))
+    return _sin_past(x, half_turns, half_turns)
+
+
+@in_place_of(np.cos)
+def cos(x: float) -> float:
+    half_turns = rint(fma(x, 1 / PI, 0.5))
+    return _sin_past(x, half_turns - 0.5, half_turns)
+
+
+@in_place_of(np.exp)
+def exp(x: float) -> float:
+    x = minimum(710.0, maximum(-746.0, x))
+    doublings = rint(x * (1 / LN2))
+    r = fma(doublings, -LN2_REST, fma(doublings, -LN2, x))
+    # Two factors, so that overflow and gradual underflow come out right.
+    half = rint(0.5 * doublings)
+    mantissa = 1.0 + fma(r * r, polynomial(r, EXP_TAIL), r)
+    return mantissa * power_of_two(half) * power_of_two(doublings - half)
+
+
+@kernel
+def sign(x: float) -> float:
+    return select(x == 0.0, 0.0, copysign(1.0, x))
+
+
+@kernel
+def clip(x: float, low: float, high: float) -> float:
+    return minimum(high, maximum(low, x))

@@ -1,0 +1,1 @@
+"""Carrying a car through time: steps, events and measures."""

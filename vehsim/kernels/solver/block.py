@@ -1,0 +1,92 @@
+"""A run in progress, as the kernels hold it."""
+
+from typing import Annotated
+
+from ...declarations.block import Block
+from ...declarations.outputs import EXTREMES, Effort, Ledger
+from ..car.block import Car
+from ..lanes.memory import viewer
+from ..lanes.primitives import LANES
+from .jacobian import Jacobian
+from .step import State, Step
+from .tableau import STAGES
+
+RUNNING, IDLE = -1, -2
+NO_CASE = NOT_A_STOP = -1
+# Each peak is the most or the least of one cell, or both.
+MOST_EXTREMES = 2 * len(EXTREMES)
+
+# A step is sampled at its ends and at its three Gauss points.
+SAMPLE_NODES = (0.0, 0.5 - 0.15**0.5, 0.5, 0.5 + 0.15**0.5, 1.0)
+SAMPLE_WEIGHTS = (0.0, 5 / 18, 8 / 18, 5 / 18, 0.0)
+Samples = Annotated[list[float], len(SAMPLE_NODES)]
+
+
+class LevelEvent(Block):
+    """A level of position or speed, and when it was first crossed."""
+
+    state: int
+    status: int
+    """The outcome if the run stops here, or NOT_A_STOP."""
+    level: float
+    band: float
+    """How near to the level counts as reaching it."""
+    side: float
+    """+1 above the level, −1 below, 0 until the state has left it."""
+    pending: float
+    """The crossing in the present step, as θ."""
+    time: float
+    position: float
+    speed: float
+
+
+class Extreme(Block):
+    """The largest value so far of `sign` times the car's cell in `row`."""
+
+    row: int
+    sign: float
+    best: float
+    samples: Samples
+
+
+class Rodas(Block):
+    next_step: float
+    """0 until the first Jacobian suggests one."""
+    growth_limit: float
+    stages: Annotated[list[State], STAGES]
+    point: State
+    right_side: State
+
+
+class RunState(Block):
+    car: Car
+    step: Step
+    jacobian: Jacobian
+    rodas: Rodas
+
+    case: int
+    next_case: int
+    status: float
+    load_guess: float
+    peak_tire_acceleration: float
+    """The largest acceleration that the tire has given so far."""
+    accepted_share: float
+    """The θ up to which the present step counts."""
+    step_budget: float
+    next_row: int
+    next_row_time: float
+    margins: Samples
+
+    steps: float
+    rhs_calls: float
+    effort: Effort
+    keeps_ledger: bool
+    ledger: Ledger
+    extreme_count: int
+    extremes: Annotated[list[Extreme], MOST_EXTREMES]
+    watch_count: int
+    watches: Annotated[list[LevelEvent], 0]
+    """As many as the memory was made for."""
+
+
+one_run, many_runs = viewer(RunState, 1), viewer(RunState, LANES)

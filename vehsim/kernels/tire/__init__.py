@@ -1,0 +1,1 @@
+"""One tire's forces."""
