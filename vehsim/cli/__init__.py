@@ -15,13 +15,9 @@ from . import configs, files, running, studies, tire
 from .arguments import BAD_INPUT, SOLVER_FAILED
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _command in (
-    *(running.run, running.sweep, running.merge),
-    *(studies.stiffness, studies.optimize, studies.sensitivity),
-    *(files.show, files.plot, files.animate, files.export),
-    *(configs.example, configs.check, configs.schema),
-):
-    app.command()(_command)
+for _module in (running, studies, files, configs):
+    for _command in _module.COMMANDS:
+        app.command()(_command)
 app.add_typer(tire.app, name="tire")
 
 

@@ -61,3 +61,6 @@ def schema() -> None:
     from ..config.schema import config_schema
 
     print_json(**config_schema())
+
+
+COMMANDS = (example, check, schema)

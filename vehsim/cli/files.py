@@ -106,3 +106,6 @@ def export(
         temporary.open("w", encoding="utf-8", newline="") as stream,
     ):
         write_csv(stream, blocks)
+
+
+COMMANDS = (show, plot, animate, export)

@@ -152,3 +152,6 @@ def merge(file: ResultFile, json: Json = False, force: Force = False) -> None:
     from ..studies.sweep import command
 
     _conclude(command.merge(file, force=force), json)
+
+
+COMMANDS = (run, sweep, merge)

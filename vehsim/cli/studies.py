@@ -129,3 +129,6 @@ def sensitivity(
 
         save_figure(plot_sensitivity(result), plot, force=force)
     print_sensitivity(result, json)
+
+
+COMMANDS = (stiffness, optimize, sensitivity)
