@@ -1,26 +1,27 @@
 """Write drive.dat and corner.dat: an invented tire, laid out as a Formula SAE rig run, in SAE axes.
 
-The truth at 900 N, 83 kPa and no camber: PDX1 2.5, PDX2 -0.3, PDX3 12, PCX1 1.55, PKX1 50, PPX1 -0.5, PPX3 -0.35,
-RBX1 12, PDY1 2.45, PCY1 1.45, RBY1 9. Each run begins with cold sweeps that grip a fifth less, and forces lag the slips.
+The truth at 900 N, 83 kPa and no camber: PDX1 2.5, PDX2 -0.3, PDX3 12, PCX1 1.55, PKX1 50,
+PPX1 -0.5, PPX3 -0.35, RBX1 12, PDY1 2.45, PCY1 1.45, RBY1 9. Each run begins with cold sweeps that
+grip a fifth less, and forces lag the slips.
 """
 
 import numpy as np
 from scipy.signal import lfilter
 
 rng, ROWS = np.random.default_rng(1), 100
-UNITS = dict(
-    ET="s",
-    V="kph",
-    SA="deg",
-    IA="deg",
-    P="kPa",
-    FX="N",
-    FY="N",
-    FZ="N",
-    MZ="N-m",
-    TSTC="deg C",
-    SL="none",
-)
+UNITS = {
+    "ET": "s",
+    "V": "kph",
+    "SA": "deg",
+    "IA": "deg",
+    "P": "kPa",
+    "FX": "N",
+    "FY": "N",
+    "FZ": "N",
+    "MZ": "N-m",
+    "TSTC": "deg C",
+    "SL": "none",
+}
 
 
 def magic(x, stiffness, c, d, e):
