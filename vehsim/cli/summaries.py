@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ..declarations.outputs import LEDGER, METRICS
+from ..declarations.outputs import LEDGER
 from ..results.batch import Batch
 from ..results.names import KMH, describe, labelled, milestone_level, unit_of
 from ..results.ranking import best_cases, headline
@@ -39,6 +39,14 @@ def _answer(name: str, value: float) -> tuple[str, str]:
     return label, _speed(value) if unit == "m/s" else f"{value:.5g} {unit}"
 
 
+def _log_error(run: Run, signal: str) -> tuple[str, str]:
+    name, total = f"rmse_{signal}", len(run.config.measured[signal].knots)
+    error = "none" if math.isnan(run[name]) else f"{run[name]:.5g} {unit_of(name)}".strip()
+    if (samples := f"samples_{signal}") in run:  # A file of format 1 has no count.
+        error += f", from {run[samples]:,} of {total:,} samples"
+    return describe(name).meaning, error
+
+
 def _energy(run: Run) -> str:
     terms = {name.split("_")[0]: run[name] for name in LEDGER if name != "driveline_loss"}
     largest = max(map(abs, terms.values()))
@@ -56,9 +64,10 @@ def print_run(run: Run, as_json: bool) -> None:
     if as_json:
         print_json(status=run.status, method=run.method, metrics=run.metrics, remarks=remarks)
         return
-    asked_for = [name for name in run.metrics if name not in METRICS]
+    asked_for = [_answer(name, run[name]) for name in run.metrics if milestone_level(name)]
+    asked_for += [_log_error(run, signal) for signal in run.config.measured]
     if asked_for and run.status != "failed":
-        print_table(_answer(name, run[name]) for name in asked_for)
+        print_table(asked_for)
         print()
     print(f"{ENDINGS[run.status]} {run['end_time']:.6g} s.")
     front, rear = run["min_front_load"], run["min_rear_load"]
@@ -87,7 +96,8 @@ def _print_second_opinion(notes: dict[str, Any]) -> None:
 def print_sweep(batch: Batch, as_json: bool) -> None:
     (metric, sign), counts, notes = headline(batch), batch.counts(), batch.attributes
     cases, lacking = best_cases(batch, metric, sign, BEST_CASES)
-    names = list(dict.fromkeys([metric, *batch.design.keys, *batch.design.metrics]))
+    samples = [name for name in batch.metrics if name == metric.replace("rmse_", "samples_")]
+    names = list(dict.fromkeys([metric, *samples, *batch.design.keys, *batch.design.metrics]))
     best = {i: {name: batch.part(name, slice(i, i + 1)).item() for name in names} for i in cases}
     if as_json:
         ranked = [{"case": i} | values for i, values in best.items()]
@@ -96,7 +106,8 @@ def print_sweep(batch: Batch, as_json: bool) -> None:
     outcomes = ", ".join(f"{name} {count:,}" for name, count in counts.items())
     print(f"{len(batch):,} cases on {batch.method}. They ended by: {outcomes}.")
     if lacking:
-        print(f"{lacking:,} ran without lifting but have no {metric}.")
+        why = ", or ended too early for it to compare" if metric.startswith("rmse_") else ""
+        print(f"{lacking:,} ran without lifting but have no {metric}{why}.")
     if best:
         print(f"\n{'Least' if sign > 0 else 'Most'} {metric}:")
         rows = ([str(i), *values.values()] for i, values in best.items())

@@ -77,7 +77,7 @@ def read_report(entry: Entry) -> dict[str, tuple[float, ...]]:
 def read_measured(entry: Entry, end: float) -> dict[str, Table]:
     logs = {}
     for name, log in entry.children(SIGNALS).items():
-        logs[name] = table = read_table(log, replace(SIGNALS[name], **SIGNED), ("time",))
-        if not ((table.knots >= 0) & (table.knots <= end)).any():
+        logs[name] = table = read_table(log, replace(SIGNALS[name], **SIGNED))
+        if table.axis == "time" and not ((table.knots >= 0) & (table.knots <= end)).any():
             raise log.error("has no time within the run. Give `start`: its time at the start.")
     return logs

@@ -10,6 +10,8 @@ from ..declarations.outputs import METRICS, SIGNALS
 
 KMH = 3.6
 """km/h in one m/s."""
+LEAST_SAMPLES = 2
+"""An RMS error on fewer of a log's samples is NaN."""
 
 _OTHERS = {
     "time": Quantity("s", "Time"),
@@ -41,6 +43,8 @@ def describe(name: str) -> Quantity:
             return Quantity(unit, meaning.format(match[1]))
     if signal := SIGNALS.get(name.removeprefix("rmse_")):
         return Quantity(signal.unit, f"RMS error against the log of {signal.meaning.lower()}")
+    if signal := SIGNALS.get(name.removeprefix("samples_")):
+        return Quantity("1", f"Samples compared in the log of {signal.meaning.lower()}", whole=True)
     return Quantity("1", CHOICES[name].meaning if name in CHOICES else name)
 
 

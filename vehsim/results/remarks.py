@@ -4,7 +4,7 @@ import math
 
 from ..config.car.inputs import bounds
 from ..declarations.keys import COEFFICIENT
-from .names import describe
+from .names import LEAST_SAMPLES, describe
 from .run import Run
 
 # Beyond any tire's peak; nearly a stopped wheel; more than a braked car's creep.
@@ -28,6 +28,19 @@ def _outside_tire_ranges(run: Run) -> list[str]:
             if limit is not None and sign * (value - limit) > 1e-6:
                 reach = f"its {what} reached {value:.4g}{unit}, and {stem}{end} is {limit:g}"
                 remarks.append(f"The tire left its file's range: {reach}.")
+    return remarks
+
+
+def _logs_missed(run: Run) -> list[str]:
+    remarks = []
+    for name, log in run.config.measured.items():
+        if (count := run.metrics.get(f"samples_{name}", LEAST_SAMPLES)) < LEAST_SAMPLES:
+            end, unit = ("end_time", "s") if log.axis == "time" else ("end_position", "m")
+            remarks.append(
+                f"There is no rmse_{name}: the run ended at {run[end]:.4g} {unit} and met {count} "
+                f"of the log's samples, which lie from {log.knots[0]:.4g} to "
+                f"{log.knots[-1]:.4g} {unit}. It needs {LEAST_SAMPLES}."
+            )
     return remarks
 
 
@@ -56,4 +69,5 @@ def remarks_on(run: Run) -> list[str]:
             f"The car never reached {describe(name).meaning.removeprefix('Time to ')}."
             for name in missed
         ]
+        remarks += _logs_missed(run)
     return remarks + _outside_tire_ranges(run)

@@ -17,7 +17,7 @@ from ..declarations.outputs import METRICS, SIGNALS, STATES, TOTALS
 from ..errors import InputError, suggestion
 from ..kernels.lanes.primitives import LANES
 from .job import Job
-from .logs import log_errors, with_logged_times
+from .logs import log_errors, log_metrics, logged_signals, with_logged_times
 from .milestones import levels_of
 from .readout import type_of
 from .signals import DERIVED, derive
@@ -58,7 +58,7 @@ class Plan:
         self._labels = {key: encoded(np.array(o.labels)) for key, o in design.options.items()}
         self._numeric = [key for key in design.keys if key not in self._labels]
 
-        answers = [*self._milestones(), *(f"rmse_{name}" for name in config.measured)]
+        answers = [*self._milestones(), *log_metrics(config.measured)]
         _check_names("signal", design.signals, SIGNALS)
         _check_names("metric", design.metrics, [*METRICS, *answers])
         self._signals = list(dict.fromkeys(design.signals))
@@ -90,7 +90,8 @@ class Plan:
 
     def _empty_results(self, count: int) -> Columns:
         columns: Columns = {"status": np.empty(count, np.int8)}
-        columns |= {name: np.empty(count, type_of(name)) for name in self._outcomes}
+        types = {name: type_of(name) for name in self._outcomes} | log_metrics(self.config.measured)
+        columns |= {name: np.empty(count, kind) for name, kind in types.items()}
         # In one piece, which is large enough to get huge pages and so far fewer page faults.
         trajectories = np.empty((len(self._signals), count, len(self.time)))
         return columns | dict(zip(self._signals, trajectories, strict=True))
@@ -152,7 +153,7 @@ class Plan:
 
     def _solve_job(self, job: Job, out: Columns) -> None:
         count, times, logs = len(out["status"]), self._traced_times, self.config.measured
-        wanted = {*self._signals, *logs}
+        wanted = {*self._signals, *logged_signals(logs)}
         derived = tuple(name for name in DERIVED if name in wanted)
         # States that are kept on the traced times go straight to where they stay.
         signals = {name: out[name] for name in self._signals if name in STATES and not logs}

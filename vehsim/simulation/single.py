@@ -69,15 +69,16 @@ def simulate(config: Source) -> Run:
     traced = trace(job, times, each_step=config.output.steps)
     results, states = dict(traced.results), traced.states
     status = int(results.pop("status"))
+    metrics = {name: type_of(name)(value) for name, value in results.items()}
     if logs:
-        results |= log_errors(logs, times, all_signals(job, times, states), status)
+        errors = log_errors(logs, times, all_signals(job, times, states), status)
+        metrics |= {name: value.item() for name, value in errors.items()}
         states = states[:, np.searchsorted(times, grid)]
 
     rows = traced.steps if config.output.steps else np.vstack([grid, states])
     rows = np.column_stack([rows[:, : rows_before(rows[0], results["end_time"])], end_row(traced)])
     rows = np.ascontiguousarray(rows)
     signals = all_signals(job, rows[0], rows[1:])
-    metrics = {name: type_of(name)(value) for name, value in results.items()}
     run = Run(config, STATUSES[status], rows[0], signals, metrics, job.rtol, job.atol)
     if status == FAILED:
         raise _failure(run)
