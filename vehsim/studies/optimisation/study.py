@@ -8,11 +8,12 @@ import numpy as np
 
 from ...config.config import Config
 from ...config.load import Source, load
-from ...config.resolved import as_mapping, to_yaml
+from ...config.resolved import as_mapping
 from ...config.text.entry import canonical
 from ...declarations.outputs import FRONT_LIFT, STATUSES
 from ...errors import InputError, SolverError
-from ...results.files import Destination, write_text
+from ...results.config_file import save_config
+from ...results.files import Destination
 from ...simulation.single import simulate
 from ..ranges import Ranges, read_ranges, reporting
 from .goal import Goal, read_limit
@@ -51,7 +52,7 @@ class Optimum:
         """Write a YAML config that runs the winner and needs no other file."""
         if self.config is None:
             raise InputError(f"there is no winner to save: {self.reason}")
-        write_text(path, to_yaml(as_mapping(self.config)), force)
+        save_config(self.config, path, force)
 
 
 def _number(config: Config, key: str) -> float:
