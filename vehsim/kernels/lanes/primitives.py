@@ -61,6 +61,11 @@ def rint(x: float) -> float:
     return cast(float, np.rint(x))
 
 
+@primitive(on_reals, intrinsic("floor"))
+def floor(x: float) -> float:
+    return cast(float, np.floor(x))
+
+
 @primitive(on_reals, intrinsic("copysign"))
 def copysign(magnitude: float, sign: float) -> float:
     return cast(float, np.copysign(magnitude, sign))
