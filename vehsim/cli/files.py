@@ -1,6 +1,5 @@
 """show, plot, animate and export: what is done with a result file."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ from typer import Argument, Option
 
 from ..errors import InputError
 from .arguments import Force, Json, Output, ResultFile
+from .export import export
 
 
 def show(file: ResultFile, json: Json = False) -> None:
@@ -76,36 +76,6 @@ def animate(file: ResultFile, output: Output = None, force: Force = False) -> No
     output = output or file.with_suffix(".gif")
     save_animation(run, output, force=force)
     print(f"Wrote {output}")
-
-
-def export(
-    file: ResultFile,
-    output: Output = None,
-    signals: Annotated[
-        bool, Option("--signals", help="A sweep's trajectories, in place of its cases.")
-    ] = False,
-    force: Force = False,
-) -> None:
-    """Write a result as CSV, in SI, to a file or to standard output."""
-    from ..results.batch import Batch
-    from ..results.export import blocks_of, signal_blocks, write_csv
-    from ..results.files import check_destination, whole_file
-    from ..results.read import read
-
-    result = read(file)
-    blocks = blocks_of(result)
-    if signals and isinstance(result, Batch):
-        if not result.signals:
-            raise InputError(f"{file} kept no trajectories. Name some under sweep.signals.")
-        blocks = signal_blocks(result)
-    if output is None:
-        write_csv(sys.stdout, blocks)
-        return
-    with (
-        whole_file(check_destination(output, None, force)) as temporary,
-        temporary.open("w", encoding="utf-8", newline="") as stream,
-    ):
-        write_csv(stream, blocks)
 
 
 COMMANDS = (show, plot, animate, export)
