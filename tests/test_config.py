@@ -150,6 +150,9 @@ def test_bad_files_are_refused_with_their_line(text, message):
         lambda text: b"\xef\xbb\xbf" + text.encode(),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: "# 20 °C\n".encode("latin-1") + text.encode(),
+        lambda text: "# 20 °C – wet…\n".encode("cp1252") + text.encode(),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.upper().encode(),
         lambda text: text.replace(" ", "\xa0").encode(),
         lambda text: text.lower().replace("\n", "  \n\n").encode(),
@@ -168,9 +171,9 @@ def test_a_written_null_and_a_harmless_empty_section_are_accepted():
     assert config.values == vehsim.load(REFERENCE, {"drive.torque": 0, "initial.speed": 0}).values
 
 
-def test_utf16_is_named():
-    with pytest.raises(vehsim.InputError, match="UTF-16"):
-        vehsim.load(write("car.yaml", REFERENCE.read_text().encode("utf-16")))
+def test_a_binary_file_is_not_taken_for_a_config():
+    with pytest.raises(vehsim.InputError, match="is not text"):
+        vehsim.load(write("car.yaml", bytes(range(256))))
 
 
 def test_bases_nest_and_paths_follow_their_own_file():

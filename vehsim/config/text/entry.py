@@ -13,11 +13,12 @@ import numpy as np
 from ...declarations.block import Array, Quantity
 from ...errors import InputError, suggestion
 from .. import limits
-from .units import checked, out_of_range
+from .units import checked, converter, out_of_range, split_unit
 
 # Under these, a dotted key is one name.
 _SWEPT = re.compile(r"sweep\.(grid|table|sample\.parameters)")
 _SWEPT_NAME = re.compile(r"(.+?)(?:\.(from|to|spacing|normal|uniform|(?<!tire\.)count))?")
+_CAPITALS = {"tire": tuple("BCDE"), "road_load": tuple("ABC")}
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = 80
 
@@ -30,7 +31,7 @@ def canonical(key: object, parent: str = "") -> str:
     names = [parent.rpartition(".")[2]]
     for part in str(key).split("."):
         name = part.strip().upper()
-        upper = names[-1] == "coefficients" or (names[-1] == "tire" and name in tuple("BCDE"))
+        upper = names[-1] == "coefficients" or name in _CAPITALS.get(names[-1], ())
         names.append(name if upper else name.lower())
     return ".".join(names[1:])
 
@@ -129,6 +130,14 @@ class Entry:
         if len(numbers) != 2:
             raise self.error("must be two numbers")
         return numbers[0], numbers[1]
+
+    def check_units_agree(self, si_unit: str) -> None:
+        """In [10, 50 km/h] the 10 is in m/s by the rules, and in km/h to its writer."""
+        with self.blamed():
+            given = [split_unit(end) if isinstance(end, str) else (end, "") for end in self.items()]
+            scaled = any(unit and converter(unit, si_unit)(1.0) != 1 for _, unit in given)
+        if scaled and any(not unit and np.any(number) for number, unit in given):
+            raise self.error("is ambiguous. Give the unit with each number.")
 
     def word(self, options: Collection[str]) -> str:
         for option in options:
