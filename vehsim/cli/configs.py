@@ -1,4 +1,4 @@
-"""example, check and schema."""
+"""example, check, columns and schema."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from ..errors import InputError, suggestion
-from .arguments import ConfigFile, Force, Output, Overrides, config_from
+from .arguments import ConfigFile, Force, Json, Output, Overrides, config_from
 from .text import print_json, print_table
 
 
@@ -39,7 +39,7 @@ def example(
 
 def check(config: ConfigFile, overrides: Overrides = None) -> None:
     """Check a config without running it, and print it resolved: in SI, with its defaults."""
-    from ..config.resolved import as_mapping, to_yaml
+    from ..config.written import yaml_naming_files
     from ..simulation.milestones import levels_of
     from ..simulation.plan import Plan
 
@@ -53,7 +53,25 @@ def check(config: ConfigFile, overrides: Overrides = None) -> None:
         "# The config is valid."
         + (f" Its sweep has {car.design.size:,} cases." if car.design else "")
     )
-    print(to_yaml(as_mapping(car), lambda _, column: f"{len(column):,} values"), end="")
+    print(yaml_naming_files(car), end="")
+
+
+def columns(
+    file: Annotated[Path, Argument(help="A log, dyno sheet, sweep table or rig file.")],
+    as_json: Json = False,
+) -> None:
+    """Show each column of a file as vehsim reads it: its number, name, unit, samples and range."""
+    from ..config.tables.survey import survey
+
+    found = survey(file)
+    if as_json:
+        print_json(columns=found)
+        return
+    rows = ((str(c.number), c.name or "-", c.unit or "-", c.samples, c.min, c.max) for c in found)
+    print_table(rows, ("Column", "Name", "Unit", "Samples", "Min", "Max"), digits=12)
+    for column in found:
+        if column.problem:
+            print(f"Column {column.number}: {column.problem}")
 
 
 def schema() -> None:
@@ -63,4 +81,4 @@ def schema() -> None:
     print_json(**config_schema())
 
 
-COMMANDS = (example, check, schema)
+COMMANDS = (example, check, columns, schema)

@@ -1,6 +1,5 @@
 """Values that vary: tables, inline or from a file, and cosines."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,9 +7,8 @@ import numpy as np
 
 from ...declarations.block import Array, Quantity
 from ...declarations.parameters import SIGNED, SURFACES
-from ..tables.sheet import Sheet, fold, read_sheet
+from ..tables.entries import Columns, read_only
 from ..text.entry import Entry
-from ..text.units import converter, out_of_range, split_unit, to_si
 
 AXES = {
     "time": Quantity("s", "Times of the knots", **SIGNED),
@@ -30,6 +28,10 @@ class Table:
     knots: Array
     values: Array
     steps: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("knots", "values"):
+            object.__setattr__(self, name, read_only(getattr(self, name)))
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def cosine_parts(quantity: Quantity) -> dict[str, Quantity]:
 
 def table_keys(axes: tuple[str, ...]) -> list[str]:
     units = [f"{axis}_unit" for axis in axes]
-    return [*axes, "value", "file", "interpolation", "unit", *units, "start"]
+    return [*axes, "value", "file", "interpolation", "unit", *units, "start", "end"]
 
 
 def bounds(signal: Any) -> tuple[Any, Any]:
@@ -71,9 +73,9 @@ def bounds(signal: Any) -> tuple[Any, Any]:
 
 
 class _TableReader:
-    """The columns of a table, which are lists or the names of a file's columns."""
+    """The knots and values of a table, up to its `end`."""
 
-    def __init__(self, entry: Entry, axes: tuple[str, ...]) -> None:
+    def __init__(self, entry: Entry, axes: tuple[str, ...], *, worded: bool = False) -> None:
         self.entry, self.given = entry, entry.children(table_keys(axes))
         named = [axis for axis in axes if axis in self.given]
         if len(named) != 1:
@@ -82,59 +84,44 @@ class _TableReader:
         for axis in set(axes) - {self.axis}:
             if f"{axis}_unit" in self.given:
                 raise self.given[f"{axis}_unit"].error(f"this table is over {self.axis}")
-        columns = [str(entry.required(name).value) for name in (self.axis, "value")]
-        self.sheet: Sheet | None = None
-        if file := self.given.get("file"):
-            path = file.path()
-            with file.blamed():
-                self.sheet = read_sheet(path, columns)
+        self.columns = Columns(entry, (self.axis, "value"), words="value" if worded else None)
+        self.knots = self._shifted(self._ordered())
 
-    def refuse(self, name: str, row: int, problem: str) -> Exception:
-        column = self.given[name]
-        if self.sheet:
-            return self.entry.error(self.sheet.error(row, str(column.value), problem))
-        return replace(column, value=column.items()[row]).error(problem)
+    def _bound(self, name: str) -> float:
+        """`start` or `end`, which are written as the knots are."""
+        return self.columns.in_unit_of(self.axis, self.given[name], AXES[self.axis])
 
-    def to_si(self, unit_key: str, quantity: Quantity) -> Callable[[Any], Any]:
-        unit = self.given.get(unit_key, replace(self.entry, value=quantity.unit))
-        with unit.blamed():
-            return converter(str(unit.value), quantity.unit)
+    def _ordered(self) -> Array:
+        knots = self.columns.numbers(self.axis, AXES[self.axis])
+        order = np.arange(len(knots))
+        # A dyno may sweep downwards.
+        if self.axis == "speed" and knots[0] > knots[-1]:
+            order = order[::-1]
+        if "end" in self.given:
+            end = self._bound("end")
+            late = knots[order] > end + 4 * np.spacing(abs(end))
+            if late[0] or ("start" in self.given and end <= self._bound("start")):
+                raise self.given["end"].error(
+                    "must be after the start, and is in the log's own units"
+                )
+            order = order[: late.argmax()] if late.any() else order
+        self.columns.keep(order)
+        if (falls := np.diff(knots[order]) < 0).any():
+            problem = "is less than the one before it" if order[0] == 0 else "is out of order"
+            raise self.columns.error(self.axis, int(falls.argmax()) + 1, problem)
+        return knots[order]
 
-    def column(self, name: str, unit_key: str, quantity: Quantity) -> Array:
-        column, convert = self.given[name], self.to_si(unit_key, quantity)
-        if self.sheet:
-            with self.entry.blamed():
-                values = convert(self.sheet.numbers(str(column.value)))
-        elif isinstance(column.value, np.ndarray):
-            values = convert(column.numbers(Quantity(quantity.unit)))
-        else:
-            values = [
-                _in_unit(replace(column, value=item), convert, quantity) for item in column.items()
-            ]
-        values = np.asarray(values, float)
-        if not (allowed := quantity.allows(values)).all():
-            row = int(allowed.argmin())
-            hint = f" Or give `{unit_key}`." if unit_key not in self.given else ""
-            raise self.refuse(name, row, out_of_range(values[row], quantity) + hint)
-        return np.asarray(values)
-
-    def words(self) -> list[str]:
-        column = self.given["value"]
-        return self.sheet.columns[fold(column.value)] if self.sheet else column.items()
-
-    def knots(self, count: int) -> Array:
-        axis, unit_key = AXES[self.axis], f"{self.axis}_unit"
-        knots = self.column(self.axis, unit_key, axis)
-        if len(knots) != count or not count:
-            raise self.entry.error(f"has {len(knots)} of `{self.axis}` and {count} of `value`")
-        if (falls := np.diff(knots) < 0).any():
-            raise self.refuse(self.axis, int(falls.argmax()) + 1, "is less than the one before it")
-        if start := self.given.get("start"):
-            return knots - _in_unit(start, self.to_si(unit_key, axis), axis)
-        if self.sheet and self.axis in ROAD_AXES and _starts_late(knots):
+    def _shifted(self, knots: Array) -> Array:
+        if "start" in self.given:
+            if not (start := self._bound("start")):
+                return knots
+            # Rounded, so that 816.3 less 812.3 is 4 and not just outside a run of 4 s.
+            noise = 4 * np.spacing(max(abs(start), abs(knots).max(), 1))
+            return (knots - start).round(int(-np.log10(noise)))
+        if "file" in self.given and self.axis in ROAD_AXES and _starts_late(knots):
             raise self.entry.error(
-                f"the log begins late. Add `start: {knots[0]:.15g} {axis.unit}` to begin the run "
-                "there, or `start: 0` to hold its first value till then."
+                f"the log begins late. Add `start: {knots[0]:.15g} {AXES[self.axis].unit}` to "
+                "begin the run there, or `start: 0` to hold its first value till then."
             )
         return knots
 
@@ -143,18 +130,8 @@ class _TableReader:
         interpolation = self.given.get("interpolation")
         return interpolation is not None and interpolation.word(("linear", "step")) == "step"
 
-
-def _in_unit(entry: Entry, convert: Callable[[Any], Any], quantity: Quantity) -> float:
-    """A bare number is in the table's unit, and one with its own unit is in that."""
-    with entry.blamed():
-        value = to_si(entry.value, quantity.unit)
-    if not np.isfinite(value):
-        raise entry.error("must be a finite number")
-    return value if _has_unit(entry.value) else float(convert(value))
-
-
-def _has_unit(item: object) -> bool:
-    return isinstance(item, str) and bool(split_unit(item)[1])
+    def table(self, quantity: Quantity) -> Table:
+        return Table(self.axis, self.knots, self.columns.numbers("value", quantity), self.steps)
 
 
 def _starts_late(knots: Array) -> bool:
@@ -162,9 +139,7 @@ def _starts_late(knots: Array) -> bool:
 
 
 def read_table(entry: Entry, quantity: Quantity, axes: tuple[str, ...] = ROAD_AXES) -> Table:
-    reader = _TableReader(entry, axes)
-    values = reader.column("value", "unit", quantity)
-    return Table(reader.axis, reader.knots(len(values)), values, reader.steps)
+    return _TableReader(entry, axes).table(quantity)
 
 
 def read_signal(entry: Entry, quantity: Quantity) -> float | Table | Cosine:
@@ -179,11 +154,15 @@ def read_signal(entry: Entry, quantity: Quantity) -> float | Table | Cosine:
     )
 
 
-def read_torque_curve(entry: Entry, quantity: Quantity) -> Table:
-    curve, speeds = read_table(entry, quantity, ("speed",)), entry.find("speed")
-    bare = not isinstance(speeds.value, list) or not _has_unit(speeds.value[-1])
-    if curve.knots[-1] > FASTEST_BARE_SPEED and bare and entry.find("speed_unit").value is None:
+def check_speed_unit(speeds: Entry, fastest: float, has_unit: bool) -> None:
+    if fastest > FASTEST_BARE_SPEED and not has_unit:
         raise speeds.error("is too fast for rad/s. Add `speed_unit: rpm`, or `speed_unit: rad/s`.")
+
+
+def read_torque_curve(entry: Entry, quantity: Quantity) -> Table:
+    reader, speeds = _TableReader(entry, ("speed",)), entry.find("speed")
+    curve = reader.table(quantity)
+    check_speed_unit(speeds, curve.knots[-1], reader.columns.has_unit("speed"))
     if curve.steps or curve.knots[-1] <= 0 or (np.diff(curve.knots) <= 0).any():
         raise speeds.error("a torque curve is linear between speeds that rise strictly, to above 0")
     return curve
@@ -193,12 +172,12 @@ def read_surface(entry: Entry) -> dict[str, float | Table]:
     """B, C, D and E of a named surface, or of a table of surfaces."""
     if not entry.is_section:
         return dict(SURFACES[entry.word(SURFACES)])
-    reader = _TableReader(entry, ROAD_AXES)
+    reader = _TableReader(entry, ROAD_AXES, worded=True)
     if "interpolation" in reader.given and not reader.steps:
         raise reader.given["interpolation"].error("a table of surfaces always steps")
-    names = [replace(reader.given["value"], value=word).word(SURFACES) for word in reader.words()]
-    knots = reader.knots(len(names))
+    words = reader.columns.words("value")
+    surfaces = [SURFACES[replace(reader.given["value"], value=w).word(SURFACES)] for w in words]
     return {
-        key: Table(reader.axis, knots, np.array([SURFACES[name][key] for name in names]), True)
+        key: Table(reader.axis, reader.knots, np.array([s[key] for s in surfaces]), steps=True)
         for key in "BCDE"
     }

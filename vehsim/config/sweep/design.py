@@ -17,6 +17,12 @@ class Options:
     settings: list[Any]
     picks: Indices
 
+    @classmethod
+    def of(cls, items: list[Any]) -> "Options":
+        settings = {repr(item): item for item in items}
+        places = {name: i for i, name in enumerate(settings)}
+        return cls(list(settings.values()), np.array([places[repr(item)] for item in items]))
+
     def __len__(self) -> int:
         return len(self.picks)
 

@@ -2,30 +2,20 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from ...declarations.block import Array, Quantity
-from ...declarations.keys import CHOICES, TORQUE_CURVE
+from ...declarations.block import Quantity
 from ...declarations.parameters import SIGNED
-from ...errors import suggestion
 from .. import limits
 from ..car.keys import NUMERIC
-from ..tables.sheet import Sheet, bare_numbers, read_sheet
-from ..text.entry import Entry, canonical
+from ..tables.entries import read_only
+from ..text.entry import Entry
 from .design import Column, Design, Options, Span
+from .keys import LISTS, check_key
 from .sampling import Distribution, Sample
 
-SWEEPABLE = dict.fromkeys([*NUMERIC, *CHOICES, "tire", TORQUE_CURVE])
 NORMAL_CUT = 4
-
-
-def _check_key(key: str, entry: Entry) -> None:
-    if key == "solver.method" or key.split(".")[0] in ("output", "report"):
-        raise entry.error(f"{key} cannot be swept. Run one sweep for each.")
-    if key not in SWEEPABLE:
-        raise entry.error(f"is not a key that can be swept. {suggestion(key, SWEEPABLE)}")
 
 
 def _holds_only_numbers(key: str, entry: Entry) -> bool:
@@ -33,20 +23,17 @@ def _holds_only_numbers(key: str, entry: Entry) -> bool:
         return False
     if isinstance(entry.value, np.ndarray) and entry.value.dtype.kind in "fiu":
         return True
+    forms = (dict, list) if key in LISTS else dict
     others = (item for item in entry.items() if not isinstance(item, float))
-    return not any(isinstance(item, dict) or item in (None, *NUMERIC[key].words) for item in others)
-
-
-def _options(items: list[Any]) -> Options:
-    settings = {repr(item): item for item in items}
-    places = {name: i for i, name in enumerate(settings)}
-    return Options(list(settings.values()), np.array([places[repr(item)] for item in items]))
+    return not any(
+        isinstance(item, forms) or item in (None, *NUMERIC[key].words) for item in others
+    )
 
 
 def _read_list(key: str, entry: Entry) -> Column:
-    _check_key(key, entry)
+    check_key(key, entry)
     numeric = _holds_only_numbers(key, entry)
-    column = entry.numbers(NUMERIC[key]) if numeric else _options(entry.items())
+    column = read_only(entry.numbers(NUMERIC[key])) if numeric else Options.of(entry.items())
     if not len(column):
         raise entry.error("has no values")
     return column
@@ -56,7 +43,9 @@ def _read_axis(key: str, entry: Entry) -> Column:
     if not entry.is_section or key not in NUMERIC:
         return _read_list(key, entry)
     spacing = entry.children(("from", "to", "count", "spacing")).get("spacing")
-    first, last = (entry.required(end).number(NUMERIC[key]) for end in ("from", "to"))
+    ends = [entry.required(end) for end in ("from", "to")]
+    first, last = (end.number(NUMERIC[key]) for end in ends)
+    replace(entry, value=[end.value for end in ends]).check_units_agree(NUMERIC[key].unit)
     logarithmic = spacing is not None and spacing.word(("linear", "log")) == "log"
     if logarithmic and first * last <= 0:
         raise entry.error("log spacing needs `from` and `to` of one sign, and neither 0")
@@ -69,6 +58,7 @@ def _read_axis(key: str, entry: Entry) -> Column:
 
 def _read_normal(given: dict[str, Entry], quantity: Quantity) -> Distribution:
     mean, deviation = given["normal"].pair(Quantity(quantity.unit, **SIGNED))
+    given["normal"].check_units_agree(quantity.unit)
     reach = NORMAL_CUT * deviation
     low = given["min"].number(quantity) if "min" in given else mean - reach
     high = given["max"].number(quantity) if "max" in given else mean + reach
@@ -78,12 +68,13 @@ def _read_normal(given: dict[str, Entry], quantity: Quantity) -> Distribution:
 
 
 def _read_distribution(key: str, entry: Entry) -> Distribution:
-    _check_key(key, entry)
+    check_key(key, entry)
     if key not in NUMERIC or NUMERIC[key].whole:
         raise entry.error("does not take any number, so it cannot be sampled. Put it in the grid.")
     quantity, given = NUMERIC[key], entry.children(("uniform", "normal", "min", "max"))
     if given.keys() == {"uniform"}:
         distribution = Distribution(*given["uniform"].pair(quantity))
+        given["uniform"].check_units_agree(quantity.unit)
     elif "normal" in given and "uniform" not in given:
         distribution = _read_normal(given, quantity)
     else:
@@ -111,37 +102,12 @@ def _read_sample(entry: Entry) -> Sample:
     )
 
 
-def _sheet_numbers(sheet: Sheet, name: str, key: str) -> Array:
-    cells = sheet.with_points(name)
-    values = bare_numbers(cells)
-    # The rest have units, or are wrong.
-    for row in np.flatnonzero(~NUMERIC[key].allows(values)):
-        values[row] = Entry(key, cells[row], sheet.path, sheet.lines[row]).number(NUMERIC[key])
-    return values
-
-
-def _read_case_file(entry: Entry) -> dict[str, Column]:
-    path = entry.path()
-    with entry.blamed():
-        sheet = read_sheet(path, also=lambda name: canonical(name) in SWEEPABLE, whole=True)
-    table: dict[str, Column] = {}
-    for name, cells in sheet.columns.items():
-        key = canonical(name)
-        _check_key(key, Entry(key, None, path, sheet.header_line))
-        if "" in cells:
-            raise sheet.error(cells.index(""), name, "is blank")
-        if key in NUMERIC:
-            table[key] = _sheet_numbers(sheet, name, key)
-        else:
-            folder = path.parent.absolute()
-            table[key] = _options([str(folder / c) for c in cells] if key == "tire.file" else cells)
-    return table
-
-
 def read_cases(entry: Entry) -> dict[str, Column]:
-    """Columns of one length, from a CSV file or a mapping of lists."""
+    """Columns of one length, from a file or a mapping of lists."""
     if not entry.is_section:
-        return _read_case_file(entry)
+        from .case_file import read_case_file
+
+        return read_case_file(entry)
     table = {key: _read_list(key, column) for key, column in entry.children().items()}
     if len(set(map(len, table.values()))) > 1:
         lengths = ", ".join(f"{key} has {len(column)}" for key, column in table.items())

@@ -1,0 +1,56 @@
+"""The rows under a header. None that may hold a sample is passed over."""
+
+import re
+from collections.abc import Iterator
+
+from ...errors import InputError
+from .block import Shape
+from .cells import VALUE, WORD, Row, filled_width, is_gap, kind, kinds
+from .header import Header
+from .source import Source
+
+DECIMAL_COMMAS = "With decimal commas, separate the columns by semicolons."
+_DIGITS = frozenset("0123456789")
+
+
+def _is_prose(cells: list[str], shape: Shape) -> bool:
+    """Whether a row begins with words where a number belongs, as `Max` under a dyno's speeds."""
+    place, lead = next(((i, c.strip()) for i, c in enumerate(cells) if not is_gap(c)), (-1, ""))
+    if place not in shape.numeric:
+        return lead.lower() in ("total", "totals")
+    if kind(lead) != WORD:
+        return False
+    return not re.search(r"\d", lead) or (lead[0].isalpha() and VALUE not in kinds(cells))
+
+
+def data_rows(
+    source: Source, header: Header, shape: Shape, width: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Each with its line, and with a cell for every column."""
+    repeats, shortest = [heading.row.cells for heading in header.headings], shape.shortest
+    footer = 0
+    for line, cells in source.rows():
+        if line < header.first_data_line:
+            continue
+        if len(cells) != width or cells[0][:1] not in _DIGITS:
+            filled = filled_width(cells)
+            if not filled or Row(line, cells).is_comment or cells in repeats:
+                continue
+            if _is_prose(cells, shape):
+                # The data may go on after a lone remark, but not after what may be a new header.
+                footer = footer or (line if sum(map(bool, cells)) > 1 else 0)
+                continue
+            if len(cells) < shortest and source.is_cut_off():
+                cells = []
+            elif len(cells) < shortest or filled > width:
+                split_numbers = filled > width and source.delimiter == ","
+                remedy = DECIMAL_COMMAS if split_numbers else "Mend or remove the row."
+                raise InputError(
+                    f"{source.path}:{line}: {len(cells)} cells in a table of {width}. {remedy}"
+                )
+            cells = cells + [""] * (width - len(cells))
+        if footer:
+            raise InputError(
+                f"{source.path}:{footer}: words among the data. Mend or remove the row."
+            )
+        yield line, cells

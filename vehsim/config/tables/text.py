@@ -1,0 +1,139 @@
+"""Rows from a text file, whatever stands between its cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice, takewhile
+from pathlib import Path
+from typing import Any
+
+from ...errors import InputError
+from .. import limits
+from .cells import VALUE, WORD, Row, kinds, weight
+from .columns import LONGEST_HEADING, is_unit, split_heading
+from .source import HEAD_CHARACTERS, HEAD_LINES, NameTest, Source, uncommented
+
+# With one column the delimiter is the first of these, which leaves a decimal comma whole.
+DELIMITERS = "\t;|, "
+ENOUGH_DATA_LINES = 300
+
+
+def _reader(lines: Iterable[str], delimiter: str) -> Any:
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return next(_reader([line[: csv.field_size_limit()].rstrip("\n")], delimiter), [])
+
+
+def _head_of(lines: Iterable[str]) -> Iterator[str]:
+    characters = data_lines = 0
+    for line in islice(lines, HEAD_LINES):
+        yield line
+        characters += len(line)
+        data_lines += bool(re.search(r"\d", line)) and not re.search(r"[^\W\d]{3}", line)
+        if characters > HEAD_CHARACTERS or data_lines > ENOUGH_DATA_LINES:
+            return
+
+
+def _delimiter_of_data(lines: list[str]) -> str:
+    """Each line votes for the one that splits it into values best."""
+    votes = Counter(DELIMITERS[0])
+    for line in lines:
+        ways = {mark: kinds(_split(line, mark)) for mark in DELIMITERS if mark in line}
+        # Spaces are also found within cells, so more values by them count for nothing.
+        scores = {
+            mark: (WORD not in found, 0 if mark == " " else found.count(VALUE))
+            for mark, found in ways.items()
+            if len(found) > 1 and VALUE in found
+        }
+        if scores and not line.startswith("# "):
+            best = max(scores, key=scores.__getitem__)
+            votes[best] += 2 * weight(ways[best])
+    return votes.most_common(1)[0][0]
+
+
+def _delimiter_of_names(lines: list[str], is_name: NameTest) -> str | None:
+    def score(mark: str) -> tuple[int, bool, int]:
+        rows = (_split(uncommented(line), mark) for line in lines)
+        return max(
+            ((sum(map(is_name, row)), mark != " ", len(row)) for row in rows), default=(0, False, 0)
+        )
+
+    best = max(DELIMITERS, key=score)
+    return best if score(best)[0] else None
+
+
+def _is_bracket(heading: str, word: str) -> bool:
+    return word.startswith(("(", "[")) and not heading.startswith(("(", "["))
+
+
+def _lacks_unit(heading: str, _: str) -> bool:
+    return not is_unit(split_heading(heading)[1])
+
+
+def _joined(words: list[str], continues: Callable[[str, str], bool]) -> list[str]:
+    headings = words[:1]
+    for word in words[1:]:
+        if continues(headings[-1][:LONGEST_HEADING], word):
+            headings[-1] += f" {word}"
+        else:
+            headings.append(word)
+    return headings
+
+
+class TextSource(Source):
+    def __init__(self, path: Path, content: bytes, is_name: NameTest | None = None) -> None:
+        self.path, self._text = path, limits.as_text(content, path)
+        self.lines = lines = list(_head_of(self._text))
+        named = is_name and _delimiter_of_names(lines[:ENOUGH_DATA_LINES], is_name)
+        self.delimiter = named or _delimiter_of_data(lines)
+        self.head = [Row(*row) for row in takewhile(lambda row: row[0] <= len(lines), self.rows())]
+
+    def _all_lines(self) -> Iterator[str]:
+        self._text.seek(0)
+        for line in self._text:
+            self._last_line = line
+            # A quote in a comment opens nothing.
+            yield line.replace('"', "'") if line[:2] == "# " else line
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        reader, line = _reader(self._all_lines(), self.delimiter), 1
+        try:
+            for cells in reader:
+                if reader.line_num > line and self._swallows_data(cells):
+                    raise csv.Error
+                yield line, cells
+                line = reader.line_num + 1
+        except csv.Error:
+            raise InputError(
+                f"{self.path}:{line}: a cell runs on, as after a quote that is not closed"
+            ) from None
+
+    def _swallows_data(self, cells: list[str]) -> bool:
+        inner = (line for cell in cells for line in cell.split("\n")[1:])
+        return any(VALUE in kinds(line.split(self.delimiter)) for line in inner)
+
+    def headings(self, row: Row, width: int | None = None) -> list[str] | None:
+        if self.delimiter != " " and (cells := super().headings(row, width)):
+            return cells
+        # The header may be written otherwise than the data, if it then fits exactly.
+        line = uncommented(self.lines[row.line - 1]).strip()
+        words = _split(line, " ")
+        ways = [_split(line, mark) for mark in DELIMITERS if mark not in (self.delimiter, " ")]
+        spaced = [
+            _joined(words, _is_bracket),
+            re.split(r"\s{2,}", line),
+            _joined(words, _lacks_unit),
+        ]
+        if width is None:
+            return spaced[0]
+        if self.delimiter != " " and len(row.cells) > 1:
+            spaced = []
+        return next((cells for cells in [*ways, *spaced] if len(cells) == width), None)
+
+    def is_cut_off(self) -> bool:
+        return not self._last_line.endswith("\n")
