@@ -1,107 +1,122 @@
 """vehsim beside other solvers: one core, equal accuracy, one run. docs/speed.md has the method."""
 
-import time
-from collections.abc import Callable
+import argparse
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
 import numpy as np
 import rivals
-from workloads import REFERENCE, SPRINT, STANDING_START, STATES, Workload
+from racing import ALL, FEW, Entrant, Runner, cpu_seconds, in_turn, tuned
+from rival_cars import cars_of
+from workloads import REFERENCE, STATES, WORKLOADS, Workload
 
 import vehsim
 
-TARGET, SHARE = 1e-6, 0.99
-LADDER = 1e-2 * 10 ** (-np.arange(33) / 4)
-ROUNDS, SECONDS_A_TURN = 15, 0.1
-# The slow solvers get only these cases.
-FEW = slice(3, None, 17)
-
-Runner = Callable[[], Any]
-Contestant = Callable[[float, float], Runner]
+TARGET = 1e-6
+ONE_RUN = "one_run"
+EXTRAS = {"one peak": "peak_slip", "one energy": "slip_loss"}
 
 
-def sweep_on_vehsim(work: Workload, method: str, columns: Any, rtol: float, atol: float) -> Runner:
+def some(work: Workload, cases: slice) -> dict[str, Any]:
+    return {key: column[cases] for key, column in work.columns.items()}
+
+
+def sweep_on_vehsim(work: Workload, method: str, cases: slice, rtol: float, atol: float) -> Runner:
     config = work.config(method=method, rtol=rtol, atol=atol)
-    return partial(vehsim.simulate_many, config, columns, signals=STATES)
+    return partial(vehsim.simulate_many, config, some(work, cases), signals=STATES)
 
 
-def run_on_vehsim(work: Workload, method: str, rtol: float, atol: float) -> Runner:
-    return partial(vehsim.simulate, work.config(method=method, rtol=rtol, atol=atol))
+def sweep_on_rival(work: Workload, solve: Any, cases: slice, rtol: float, atol: float) -> Runner:
+    return partial(solve, cars_of(work.values | some(work, cases)), work.times, rtol, atol)
 
 
-def on_rival(work: Workload, solve: rivals.Solve, columns: Any, rtol: float, atol: float) -> Runner:
-    config = work.config()
-    times, y0 = config.output.grid(work.duration), vehsim.Model(config).y0
-    return partial(solve, rivals.rows_of(config, columns), y0, times, rtol, atol)
-
-
-def states_of(run: Runner) -> Any:
+def states_of(result: Any) -> Any:
     """(case, state, time)."""
-    if isinstance(result := run(), np.ndarray):
+    if isinstance(result, np.ndarray):
         return result
     return np.stack([np.atleast_2d(result[state]) for state in STATES], axis=1)
 
 
-def cpu_seconds(run: Runner) -> float:
-    timings: list[float] = []
-    while sum(timings) < SECONDS_A_TURN:
-        started = time.thread_time()
-        run()
-        timings.append(time.thread_time() - started)
-    return min(timings)
+def within_target(exact: Any, cases: slice, result: Any) -> Any:
+    exact = exact[cases]
+    errors = abs(states_of(result) - exact) / np.nanmax(abs(exact), axis=2, keepdims=True)
+    return np.where(np.isnan(exact), 0, errors).max(axis=(1, 2)) <= TARGET
 
 
-def tuned(contestant: Contestant, exact: Any) -> tuple[float, float]:
-    sizes, passing = np.nanmax(abs(exact), axis=2, keepdims=True), []
-    for atol_share in (1, 0.01):
-        for rtol in LADDER:
-            errors = abs(states_of(contestant(rtol, rtol * atol_share)) - exact) / sizes
-            if np.mean(np.where(np.isnan(exact), 0, errors).max(axis=(1, 2)) <= TARGET) >= SHARE:
-                passing.append((rtol, rtol * atol_share))
-                break
-    return min(passing, key=lambda tolerances: cpu_seconds(contestant(*tolerances)))
-
-
-def race(title: str, contestants: dict[str, tuple[Contestant, Any]]) -> None:
-    """Each contestant comes with the exact states of its cases. The first is the yardstick."""
-    tolerances = {name: tuned(*contestant) for name, contestant in contestants.items()}
-    runners = [contestants[name][0](*found) for name, found in tolerances.items()]
-    rounds = [[cpu_seconds(run) for run in runners] for _ in range(ROUNDS)]
-    each = 1e6 * np.min(rounds, axis=0) / [len(exact) for _, exact in contestants.values()]
+def race(title: str, solvers: list[list[Entrant]], size: int) -> None:
+    """Each solver enters one or more methods, and its best is shown. The first is the yardstick."""
+    fields = [tuned(entrants) for entrants in solvers]
+    settings = [setting for field in fields for setting in field]
+    seconds = in_turn(partial(cpu_seconds, setting.runner()) for setting in settings)
+    costs = iter(1e6 * seconds / [len(range(size)[setting.entrant.cases]) for setting in settings])
+    best = [min(((next(costs), s) for s in field), key=lambda pair: pair[0]) for field in fields]
     print(f"\n{title:34}{'µs a case':>10}{'× first':>9}{'rtol':>9}{'atol':>9}")
-    for (name, (rtol, atol)), cost in zip(tolerances.items(), each, strict=True):
-        print(f"  {name:32}{cost:10.2f}{cost / each[0]:9.2f}{rtol:9.1e}{atol:9.1e}", flush=True)
+    for cost, setting in best:
+        name, (rtol, atol) = setting.entrant.name, setting.tolerances
+        print(f"  {name:32}{cost:10.2f}{cost / best[0][0]:9.2f}{rtol:9.1e}{atol:9.1e}", flush=True)
 
 
-def race_sweep(work: Workload) -> None:
-    compiled = partial(sweep_on_vehsim, work, "Rodas5P", work.columns)
-    exact = states_of(compiled(1e-11, 1e-13))
-    field = {"vehsim, Rodas5P": (compiled, exact)}
-    # The rivals have only the core car. By meeting the target they also vouch for `exact`.
-    if work is not SPRINT:
-        field["CyRK's LSODA in numba"] = (
-            partial(on_rival, work, rivals.cyrk_lsoda, work.columns),
-            exact,
-        )
+def race_sweep(work: Workload, cyrk_methods: Iterable[str]) -> None:
+    on_vehsim, on_rival = partial(sweep_on_vehsim, work), partial(sweep_on_rival, work)
+    # The rivals share no code with vehsim, so by meeting the target they also vouch for this.
+    exact = states_of(on_vehsim("Rodas5P", ALL, 1e-11, 1e-13)())
+
+    def entrant(name: str, on: Callable[..., Runner], method: Any, cases: slice = ALL) -> Entrant:
+        return Entrant(name, partial(on, method), partial(within_target, exact), cases)
+
+    solvers = [
+        [entrant("vehsim, Rodas5P", on_vehsim, "Rodas5P")],
+        [
+            entrant(f"CyRK's {method} in numba", on_rival, partial(rivals.cyrk, work.case, method))
+            for method in cyrk_methods
+        ],
+    ]
     if work is REFERENCE:
-        few = {key: column[FEW] for key, column in work.columns.items()}
-        field["vehsim, Radau"] = partial(sweep_on_vehsim, work, "Radau", few), exact[FEW]
-        field["plain SciPy Radau"] = partial(on_rival, work, rivals.plain_scipy, few), exact[FEW]
-    race(f"A sweep of {work.case}", field)
+        solvers.append([entrant("vehsim, Radau", on_vehsim, "Radau", FEW)])
+        solvers.append([entrant("plain SciPy Radau", on_rival, rivals.plain_scipy, FEW)])
+    race(f"A sweep of {work.case}", solvers, len(exact))
+
+
+def time_extras(work: Workload) -> None:
+    """The sweep as people run it: to the case's own stop, and with no trajectories."""
+    config = vehsim.load(work.path, {"solver": {"method": "Rodas5P", "rtol": 1e-6}})
+    sweep = partial(vehsim.simulate_many, config, work.columns)
+    runners = [sweep, *(partial(sweep, metrics=[metric]) for metric in EXTRAS.values())]
+    plain, *extras = in_turn(partial(cpu_seconds, runner) for runner in runners)
+    costs = (f"{name} {cost / plain - 1:+.0%}" for name, cost in zip(EXTRAS, extras, strict=True))
+    each = 1e6 * plain / len(sweep()["status"])
+    print(f"  vehsim at rtol 1e-6, end values only: {each:.2f} µs a case; {', '.join(costs)}")
 
 
 def race_one_run() -> None:
-    exact = states_of(run_on_vehsim(REFERENCE, "Radau", 1e-12, 1e-14))
-    field = {
-        "vehsim, Radau": partial(run_on_vehsim, REFERENCE, "Radau"),
-        "vehsim, Rodas5P": partial(run_on_vehsim, REFERENCE, "Rodas5P"),
-        "plain SciPy Radau": partial(on_rival, REFERENCE, rivals.plain_scipy, {}),
-    }
-    race("One run of reference", {name: (entrant, exact) for name, entrant in field.items()})
+    def on_vehsim(method: str, _: slice, rtol: float, atol: float) -> Runner:
+        return partial(vehsim.simulate, REFERENCE.config(method=method, rtol=rtol, atol=atol))
+
+    def on_scipy(_: slice, rtol: float, atol: float) -> Runner:
+        return partial(rivals.plain_scipy, cars_of(REFERENCE.values), REFERENCE.times, rtol, atol)
+
+    exact = states_of(on_vehsim("Radau", ALL, 1e-12, 1e-14)())
+    runners = {f"vehsim, {method}": partial(on_vehsim, method) for method in ("Radau", "Rodas5P")}
+    solvers = [
+        [Entrant(name, runner, lambda _, result: within_target(exact, ALL, result))]
+        for name, runner in (runners | {"plain SciPy Radau": on_scipy}).items()
+    ]
+    race("One run of reference", solvers, 1)
 
 
 if __name__ == "__main__":
-    for workload in (REFERENCE, STANDING_START, SPRINT):
-        race_sweep(workload)
-    race_one_run()
+    races = [*WORKLOADS, ONE_RUN]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("races", nargs="*", help=f"any of {', '.join(races)}; all by default")
+    parser.add_argument("--every-method", action="store_true", help="of CyRK's; takes minutes")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.races) - set(races):
+        parser.error(f"there is no race {', '.join(unknown)}")
+    for name in arguments.races or races:
+        if name == ONE_RUN:
+            race_one_run()
+            continue
+        work = WORKLOADS[name]
+        race_sweep(work, rivals.CYRK_METHODS if arguments.every_method else work.cyrk_methods)
+        time_extras(work)

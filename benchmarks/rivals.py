@@ -1,133 +1,186 @@
-"""The core car on other solvers: the SciPy script that people write, and CyRK inside numba.
+"""Other solvers on the raced cars: the SciPy script that people write, and CyRK inside numba.
 
-Neither shares code with vehsim. A case is one row of PARAMETERS.
+Each gives the four states as (case, state, time), with NaN where a case failed.
 """
 
 import math
-from collections.abc import Callable, Mapping
+from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 import numba
 import numpy as np
-from CyRK import cyjit, nbsolve2_ivp
+import rival_cars
+from CyRK import MAX_SIZE, NbCySolverResult, find_ode_method_int
+from CyRK.nb.numba_solver import c_numba_cysolve_ivp
+from rival_cars import CAR, fade, force_and_slope, slip_speed, torque_limit, upshift_level
 from scipy.integrate import solve_ivp
 from scipy.optimize import brentq
 
-import vehsim
-
-Solve = Callable[[Any, Any, Any, float, float], Any]
-"""(rows, y0, times, rtol, atol) to states as (case, state, time)."""
-
-_CAR = ["mass", "wheelbase", "com_height", "wheel_radius", "wheel_inertia"]
-_TIRE = ["FNOMIN", "PCX1", "PDX1", "PDX2", "PEX1", "PEX2", "PEX3", "PKX1", "PKX2", "PKX3"]
-PARAMETERS = [
-    *(f"vehicle.{name}" for name in _CAR),
-    *("environment.gravity", "drive.torque", "tire.count"),
-    *(f"tire.coefficients.{name}" for name in (*_TIRE, "PHX1", "PHX2")),
-]
-MASS, WHEELBASE, HEIGHT, RADIUS, INERTIA, GRAVITY, TORQUE, COUNT = range(8)
-FNOMIN, PCX1, PDX1, PDX2, PEX1, PEX2, PEX3, PKX1, PKX2, PKX3, PHX1, PHX2, LAST_LOAD = range(8, 21)
+CYRK_METHODS = ["LSODA", "BDF", "Radau", "RK23", "RK45", "Tsit5", "DOP853", "Vern7", "Vern8"]
+MOST_STEPS = 20_000
 
 
-def rows_of(config: vehsim.Config, columns: Mapping[str, Any]) -> Any:
-    values = [columns.get(key, config[key]) for key in PARAMETERS]
-    return np.column_stack(np.broadcast_arrays(*values, 1000.0)).astype(float)
-
-
-def slip_and_shift(v: float, omega: float, p: Any) -> tuple[float, float]:
-    """Slip that is regular at rest, and how much of the tire's shift acts."""
-    speed = abs(v)
-    rolling = min(speed / 0.1, 1.0)
-    slip = (omega * p[RADIUS] - v) / (speed if speed > 0.01 else 0.005 + speed * speed / 0.02)
-    return slip, rolling * rolling * (3 - 2 * rolling)
-
-
-def force_and_slope(load: float, slip: float, shift: float, p: Any, with_slope: bool) -> Any:
-    """The axle's force, and if asked its derivative by the load."""
-    per_load, c = 1 / (p[COUNT] * p[FNOMIN]), p[PCX1]
-    dfz = load * per_load - 1
-    friction, stiffness = p[PDX1] + p[PDX2] * dfz, p[PKX1] + p[PKX2] * dfz
-    b = stiffness / (c * friction) * (math.exp(p[PKX3] * dfz) if p[PKX3] else 1.0)
-    u, e = b * (slip + shift * (p[PHX1] + p[PHX2] * dfz)), p[PEX1] + dfz * (p[PEX2] + dfz * p[PEX3])
-    bow = u - math.atan(u)
-    bent = u - e * bow
-    angle = c * math.atan(bent)
-    sine = math.sin(angle)
-    if not with_slope:
-        return friction * load * sine, 0.0
-    du = u * (p[PKX2] / stiffness + p[PKX3] - p[PDX2] / friction) + b * shift * p[PHX2]
-    dbent = du * (1 - e * u * u / (1 + u * u)) - bow * (p[PEX2] + 2 * dfz * p[PEX3])
-    dsine = math.cos(angle) * c * dbent / (1 + bent * bent)
-    return friction * load * sine, friction * sine + load * per_load * (
-        p[PDX2] * sine + friction * dsine
-    )
-
-
-def plain_scipy(rows: Any, y0: Any, times: Any, rtol: float, atol: float) -> Any:
-    def rhs(t: float, y: Any, p: list[float]) -> list[float]:
+def plain_scipy(cars: Any, times: Any, rtol: float, atol: float) -> Any:
+    def rhs(t: float, y: Any, car: Any) -> list[float]:
         _, v, _, omega = y.tolist()
-        (slip, shift), static = slip_and_shift(v, omega, p), p[MASS] * p[GRAVITY] / 2
+        slip, moving = (omega * car.wheel_radius - v) / slip_speed(v), fade(1 - abs(v) / 0.1)
+        static = car.mass * car.gravity / 2
 
         def force_at(load: float) -> float:
-            return force_and_slope(load, slip, shift, p, False)[0]
+            return force_and_slope(load, slip, moving, car, False)[0]
 
         def residual(load: float) -> float:
-            return static + force_at(load) * p[HEIGHT] / p[WHEELBASE] - load
+            return static + force_at(load) * car.transfer - load
 
         force = force_at(brentq(residual, static / 2, 2 * static, rtol=1e-12))
-        return [v, force / p[MASS], omega, (p[TORQUE] - p[RADIUS] * force) / p[INERTIA]]
+        spin = (car.torque - car.wheel_radius * force) / car.wheel_inertia
+        return [v, force / car.mass, omega, spin]
 
-    span, options = times[[0, -1]], {"t_eval": times, "rtol": rtol, "atol": atol}
-    solutions = [solve_ivp(rhs, span, y0, "Radau", args=(p,), **options) for p in rows.tolist()]
-    return np.array([solution.y for solution in solutions])
+    def solve(car: Any) -> Any:
+        y0, options = [0, car.speed, 0, car.speed / car.wheel_radius], {"rtol": rtol, "atol": atol}
+        return solve_ivp(rhs, times[[0, -1]], y0, "Radau", times, args=(car,), **options).y
 
-
-_compiled = numba.njit(fastmath={"contract", "arcp"}, error_model="numpy")
-_slip_and_shift, _force_and_slope = _compiled(slip_and_shift), _compiled(force_and_slope)
-
-
-@cyjit
-def _compiled_rhs(dy: Any, t: float, y: Any, p: Any) -> None:
-    """The load by Newton's method from the last one, which is cheaper than Brent's."""
-    slip, shift = _slip_and_shift(y[1], y[3], p)
-    static, transfer, load = p[MASS] * p[GRAVITY] / 2, p[HEIGHT] / p[WHEELBASE], p[LAST_LOAD]
-    for _ in range(50):
-        force, slope = _force_and_slope(load, slip, shift, p, True)
-        change = (static + transfer * force - load) / (1 - transfer * slope)
-        load, force = load + change, force + slope * change
-        if abs(change) < 1e-6 * load:
-            break
-    p[LAST_LOAD] = load
-    dy[0], dy[1] = y[1], force / p[MASS]
-    dy[2], dy[3] = y[3], (p[TORQUE] - p[RADIUS] * force) / p[INERTIA]
+    rows = (dict(zip(CAR.names, row, strict=True)) for row in cars.tolist())
+    return np.array([solve(SimpleNamespace(**row)) for row in rows])
 
 
 @numba.njit
-def _cyrk_cases(address: int, rows: Any, y0: Any, times: Any, rtol: float, atol: float) -> Any:
-    states = np.empty((len(rows), len(times), 4))
-    for case, row in enumerate(rows):
-        solution = nbsolve2_ivp(
-            address,
-            (0.0, times[-1]),
-            y0,
-            method="LSODA",
-            t_eval=times,
-            args=row,
-            rtol=rtol,
-            atol=atol,
-            expected_size=len(times) + 1,
-            max_num_steps=100_000,
+def _solve(problem: Any, span: Any, y: Any, times: Any, dense: bool, first_step: float) -> Any:
+    """The call that `nbsolve2_ivp` makes, less its parsing of the method's name at each restart."""
+    rates, args, method, rtol, atol = problem
+    room = 256 if dense else len(times) + 8
+    return NbCySolverResult(
+        c_numba_cysolve_ivp(
+            rates, span[0], span[1], y.ctypes.data, len(y), method, room, 0,
+            args.ctypes.data, args.nbytes, MOST_STEPS, 2000, dense, times.ctypes.data, len(times),
+            0, 0, 0, rtol.ctypes.data, 1, atol.ctypes.data, 1, MAX_SIZE, first_step, dense,
         )
-        if solution.success:
-            y = solution.y
-            for moment in range(len(times)):
-                for state in range(4):
-                    states[case, moment, state] = y[state, moment]
-        else:
-            states[case] = np.nan
+    )  # fmt: skip
+
+
+@numba.njit(inline="always")
+def _copy(source: Any, target: Any) -> None:
+    """A loop is several times quicker than numba's slice assignment."""
+    for index in range(len(target)):
+        target[index] = source[index]
+
+
+@numba.njit
+def _in_one_go(problem: Any, car: Any, times: Any, states: Any) -> bool:
+    y0 = np.array([0.0, car.speed, 0.0, car.speed / car.wheel_radius])
+    solution = _solve(problem, (0.0, times[-1]), y0, times, False, 0.0)
+    solved = solution.success
+    if solved:
+        y = solution.y
+        for moment in range(len(times)):
+            _copy(y[:, moment], states[moment])
+    solution.free()
+    return solved
+
+
+@numba.njit
+def _first_shift(solution: Any, car: Any) -> float:
+    """When the upshift falls due, by the Illinois method on the dense output; else infinity."""
+    t, y = solution.t, solution.y
+    for step in range(1, len(t)):
+        level = upshift_level(y[1, step], y[3, step], car)
+        if level >= 0:
+            early, late = t[step - 1], t[step]
+            other = upshift_level(y[1, step - 1], y[3, step - 1], car)
+            for _ in range(50):
+                moment = late - level * (late - early) / (level - other)
+                state = solution.call(moment)
+                found = upshift_level(state[1, 0], state[3, 0], car)
+                if abs(found) < 1e-7:
+                    break
+                early, other = (late, level) if found * level < 0 else (early, other / 2)
+                late, level = moment, found
+            return moment
+    return math.inf
+
+
+@numba.njit
+def _gear_by_gear(problem: Any, car: Any, times: Any, states: Any) -> bool:
+    """Restart at the beginning and the end of each shift. At full throttle none is downwards."""
+    y, now, gear, written = np.array([0.0, 0.0, 0.0, 0.0, car.launch_speed]), 0.0, 0, 0
+    car.shifting = False
+    while now < times[-1]:
+        car.ratio, car.next_ratio = car.ratios[gear], car.ratios[gear + 1]
+        car.in_first, car.past_shift = gear == 0, math.inf
+        watching = not car.shifting and car.next_ratio > 0
+        if watching and upshift_level(y[1], y[3], car) >= 0:
+            gear, car.shifting = gear + 1, True
+            continue
+        end = min(now + car.shift_time, times[-1]) if car.shifting else times[-1]
+        solution = _solve(problem, (now, end), y, times[:0], True, 0.0)
+        if not solution.success:
+            solution.free()
+            return False
+        shift = _first_shift(solution, car) if watching else math.inf
+        reached = min(shift, end)
+        upto = np.searchsorted(times, reached, side="right")
+        found = solution.call_vectorize(np.append(times[written:upto], reached))
         solution.free()
+        for moment in range(written, upto):
+            _copy(found[:, moment - written], states[moment])
+        _copy(found[:, -1], y)
+        now, written, car.shifting = reached, upto, reached == shift
+        gear += reached == shift
+    return True
+
+
+@numba.njit
+def _sample_by_sample(problem: Any, car: Any, times: Any, states: Any) -> bool:
+    """The law of `pi_traction`, compiled. Every output time is that of a sample."""
+    y, filtered, integral, step = np.zeros(6), 0.0, 0.0, 0.0
+    samples_a_row = round(times[1] / car.period)
+    states[0] = 0
+    for sample in range(1, samples_a_row * (len(times) - 1) + 1):
+        demand = torque_limit(car.ratio * y[3], car)
+        filtered += 0.6 * (y[3] - filtered)
+        error = (y[1] * (1 + car.target) + 0.4) / car.wheel_radius - filtered
+        wanted = car.feed_forward + car.kp * error + integral
+        if 0 < wanted < demand:
+            integral += car.ki * error * car.period
+        car.command = min(max(wanted, 0.0), demand)
+        solution = _solve(problem, (0.0, car.period), y, times[:0], False, step)
+        if not solution.success:
+            solution.free()
+            return False
+        _copy(solution.y[:, -1], y)
+        # Begin the next sample with a little more than this one's first step. CyRK allows half.
+        step = min(1.2 * solution.t[1], car.period / 2)
+        solution.free()
+        if sample % samples_a_row == 0:
+            _copy(y, states[sample // samples_a_row])
+    return True
+
+
+_CYRK_CARS = {
+    "reference": (rival_cars.core_rates, _in_one_go),
+    "standing_start": (rival_cars.core_rates, _in_one_go),
+    "sprint_75m": (rival_cars.sprint_rates, _in_one_go),
+    "geared_sprint": (rival_cars.geared_rates, _gear_by_gear),
+    "pi_traction": (rival_cars.lagged_rates, _sample_by_sample),
+}
+_compiled = cache(rival_cars.rates_for_cyrk)
+
+
+@numba.njit
+def _each_case(run: Any, rates: int, cars: Any, rows: Any, times: Any, solver: Any) -> Any:
+    states = np.empty((len(cars), len(times), 4))
+    for case in range(len(cars)):
+        if not run((rates, rows[case], *solver), cars[case], times, states[case]):
+            states[case] = np.nan
     return states
 
 
-def cyrk_lsoda(rows: Any, y0: Any, times: Any, rtol: float, atol: float) -> Any:
-    return _cyrk_cases(_compiled_rhs.address, rows, y0, times, rtol, atol).transpose(0, 2, 1)
+def cyrk(case: str, method: str, cars: Any, times: Any, rtol: float, atol: float) -> Any:
+    (rates, run), cars = _CYRK_CARS[case], cars.copy()
+    # Newton's error is about the square of its last change, and this keeps that under rtol.
+    cars["load_tolerance"] = min(3 * math.sqrt(rtol), 1e-3)
+    # CyRK takes its arguments as doubles, so `rows` is the records' memory seen that way.
+    rows = cars.view(float).reshape(len(cars), -1)
+    solver = find_ode_method_int(method), np.array([rtol]), np.array([atol])
+    return _each_case(run, _compiled(rates).address, cars, rows, times, solver).transpose(0, 2, 1)
