@@ -10,9 +10,15 @@ from ruamel.yaml import YAML
 from support import CASES, FULL_TIRE, REFERENCE, ROOT, SPRINT, case, write
 
 import vehsim
+from vehsim.config.text.units import to_si
 
 VECTOR = [1.5, 900, -0.256, -2, 0, 0, 0, 100, 0, 0, 0, 0, 0, 0]
 CURVE = {"speed": [0, 600], "value": [200, 100]}
+LBF, MPH = 4.4482216152605, 0.44704
+
+
+def sampled(distribution):
+    return {"sweep.sample": {"count": 4, "parameters": {"initial.speed": distribution}}}
 
 
 @pytest.mark.parametrize(
@@ -36,10 +42,52 @@ CURVE = {"speed": [0, 600], "value": [200, 100]}
         ("environment.air_density", "1.2 kg/m3", 1.2),
         ("stop.time", "500 ms", 0.5),
         ("solver.rtol", "1e-6", 1e-6),
+        ("drive.gear_ratio", "44/11", 4),
+        ("road.friction", "7 / 10", 0.7),
+        ("stop.time", "1/10 s", 0.1),
     ],
 )
 def test_units(key, text, value):
     assert case("reference", {key: text})[key] == pytest.approx(value, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("units", "si_unit", "factor"),
+    [
+        ("lbf|lb|LBS", "N", LBF),
+        ("lbf/mph|lb/mph", "N s/m", LBF / MPH),
+        ("lbf/mph^2|lbf/mph²|lbf/mph2", "N s^2/m^2", LBF / MPH**2),
+        ("N/(km/h)^2|N/kph²", "N s^2/m^2", 3.6**2),
+        ("kWh|KWH", "J", 3.6e6),
+        ("Nm/rad|N·m/rad", "N m/rad", 1),
+        ("Nm/deg|Nm/°", "N m/rad", 180 / math.pi),
+        ("Nms/rad|Nm s/rad|N m/(rad/s)", "N m s/rad", 1),
+        ("ms|MS|msec", "s", 1e-3),
+        ("g|G", "m/s^2", 9.80665),
+        ("g", "kg", 1e-3),
+        ("ft-lbs|lb ft|lbft|ft·lbf", "N m", LBF * 0.3048),
+        ("U/min|RPM", "rad/s", math.pi / 30),
+        ("m s-1|m·s⁻¹|mps|Meters/second", "m/s", 1),
+    ],
+)
+def test_spellings_of_units(units, si_unit, factor):
+    for unit in units.split("|"):
+        assert to_si(f"2 {unit}", si_unit) == pytest.approx(2 * factor, rel=1e-12), unit
+
+
+def test_a_range_may_begin_at_a_bare_zero():
+    grid = {"sweep.grid.initial.speed": {"from": 0, "to": "36 km/h", "count": 3}}
+    assert case("reference", grid).design.columns(0, 3)["initial.speed"].tolist() == [0, 5, 10]
+
+
+def test_a_table_cannot_be_changed():
+    values = np.array([1.0, 2.0])
+    table = case("reference", {"drive.torque": {"time": [0, 1], "value": values}})["drive.torque"]
+    for array in (table.knots, table.values):
+        with pytest.raises(ValueError, match="read-only"):
+            array[:] *= 0.5
+    values[:] = 0
+    assert table.values.tolist() == [1, 2]
 
 
 @pytest.mark.parametrize(
@@ -52,6 +100,14 @@ def test_units(key, text, value):
         ({"vehicle.mass": None}, "vehicle.mass: is missing"),
         ({"vehicle.mass": "1 500 kg"}, "ambiguous"),
         ({"vehicle.wheelbase": "1,5 m"}, "ambiguous"),
+        ({"drive.gear_ratio": "3*14"}, "is arithmetic"),
+        ({"drive.gear_ratio": "44/11/2"}, "is arithmetic"),
+        ({"drive.gear_ratio": "4/0"}, "divides by zero"),
+        ({"vehicle.wheelbase": "1 1/2 m"}, "ambiguous"),
+        ({"vehicle.wheelbase": "1 m 11"}, "not a known unit"),
+        ({"sweep.grid.initial.speed": {"from": 10, "to": "50 km/h", "count": 3}}, "ambiguous"),
+        (sampled({"uniform": [10, "50 km/h"]}), "ambiguous"),
+        (sampled({"normal": ["50 km/h", 2]}), "ambiguous"),
         ({"vehicle.wheelbase": 1550}, "write `1550 mm`"),
         ({"vehicle.mass": "3 m"}, "cannot be converted to kg"),
         ({"vehicle.mass": "3 wibbles"}, "not a known unit"),

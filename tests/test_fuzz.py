@@ -1,6 +1,8 @@
 """Any input gives a result or an InputError."""
 
+import re
 from contextlib import suppress
+from fractions import Fraction
 from pathlib import Path
 
 import h5py
@@ -13,6 +15,7 @@ from support import CASES, FULL_TIRE, REFERENCE, ROOT, case, write
 import vehsim
 from vehsim.config.car.inputs import table_keys
 from vehsim.config.car.keys import NUMERIC
+from vehsim.config.text.units import to_si
 from vehsim.declarations.keys import CHOICES
 
 fuzz = settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -107,6 +110,35 @@ def test_units(parts):
             assert np.isfinite(case("reference", {key: "0.5 " + "".join(parts)})[key])
 
 
+SPEEDS = {"": 1, "m/s": 1, "km/h": Fraction(5, 18), "mph": Fraction("0.44704")}
+DIGITS = st.sampled_from(["1", "11", "14", "2", "44", "0.5", "1e1", "1.", "21"])
+JOINTS = st.sampled_from([*"/*-+x^:, ·", "**", " / ", " 1/"])
+
+
+@fuzz
+@given(
+    DIGITS,
+    st.lists(st.tuples(JOINTS, DIGITS), max_size=2),
+    st.sampled_from(list(SPEEDS)),
+    st.data(),
+)
+def test_a_typed_value_is_exact_or_refused(first, more, unit, data):
+    number = first + "".join(joint + digits for joint, digits in more)
+    tail = (
+        data.draw(st.just("") | st.tuples(st.sampled_from("/*-+ "), DIGITS).map("".join))
+        if unit
+        else ""
+    )
+    text = f"{number} {unit}{tail}"
+    if tail or not re.fullmatch(r"[\d.e]+( ?/ ?[\d.e]+)?", number):
+        with pytest.raises(vehsim.InputError):
+            to_si(text, "m/s")
+    else:
+        above, _, below = number.partition("/")
+        exact = Fraction(above) / Fraction(below or 1) * SPEEDS[unit]
+        assert to_si(text, "m/s") == pytest.approx(float(exact), rel=1e-14)
+
+
 @fuzz
 @given(EDITS)
 def test_tables(edits):
@@ -122,7 +154,7 @@ def assert_finite_or_refused_by_line(text):
     try:
         tire = vehsim.load_tire(write("t.tir", text))
     except vehsim.InputError as error:
-        assert any(clue in str(error) for clue in ("t.tir:", "UTF-16")), error  # noqa: PT017
+        assert any(clue in str(error) for clue in ("t.tir:", "is not text")), error  # noqa: PT017
         return
     points = np.meshgrid([0, 1, 3000, 2e4], [-1, 0, 0.1, 50], [-1, 0, 0.1], [0, 0.1])
     forces = tire.forces(*points) if tire.has("fy") else [tire.fx(*points[:2])]

@@ -98,3 +98,47 @@ def test_a_repeated_time_is_a_jump():
     )
     assert logged["end_speed"] == pytest.approx(stepped["end_speed"], rel=1e-12)
     assert logged["drive_torque"][logged.time == 1] == 300
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "notes,vehicle.mass,No.,tire notes\nlight,250,1,new\n,300,2,\n",
+        "case;Vehicle.Mass (kg)\n1;250\n2;300,0\n",
+        "vehicle.mass,comment\ng,\n250000,a\n300 kg,b\n",
+        "vehicle.mass\n500/2\n0.3 t\n",
+    ],
+)
+def test_sweep_tables_with_notes_and_units(text):
+    write("data.csv", text)
+    assert read_cases() == {"vehicle.mass": [250, 300]}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("road.grade,vehicle.mas\n0,300\n", "data.csv:1: vehicle.mas: .*Did you mean vehicle.mass"),
+        ("road.grade,Vehicle mass\n0,300\n", "Did you mean vehicle.mass"),
+        ("road.grade,gear ratio\n0,3\n", "Did you mean drive.gear_ratio"),
+        ("road.grade,vehicle_weight\n0,300\n", "is not a key"),
+        ("road.grade,car.weight\n0,300\n", "is not a key"),
+        ("vehicle.mas\n300\n", "Did you mean vehicle.mass"),
+        ("notes,run\n0,300\n", "no column that is named for a key"),
+        ("road.grade,vehicle.mass\n0,\n", "data.csv:2: vehicle.mass = '' is blank"),
+        ("road.grade,vehicle.mass\n0,-\n", "data.csv:2: vehicle.mass = '-'"),
+        ("road.grade,vehicle.mass\n0,NaN\n", "data.csv:2: vehicle.mass = 'NaN'"),
+        ("road.grade,vehicle.mass (m)\n0,3\n", "cannot be converted to kg"),
+        ("vehicle.mass,vehicle.mass\n1,2\n", "two columns"),
+    ],
+)
+def test_bad_sweep_tables_name_the_cause(text, message):
+    write("data.csv", text)
+    with pytest.raises(vehsim.InputError, match=message):
+        read_cases()
+
+
+def test_a_table_of_surfaces_from_a_file():
+    write("road.csv", "x (km),surface\n0,dry\n0.01,\n0.05,ice\n")
+    road = {"file": "road.csv", "distance": "x", "value": "surface"}
+    friction = case("ice_patch", {"tire.surface": road})["tire.D"]
+    assert (friction.knots.tolist(), friction.values.tolist()) == ([0, 50], [1, 0.1])

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from ..errors import InputError, suggestion
-from .arguments import ConfigFile, Force, Json, Output, Overrides, config_from
+from .arguments import ConfigFile, Force, Output, Overrides, config_from
 from .text import print_json, print_table
 
 
@@ -58,7 +58,7 @@ def check(config: ConfigFile, overrides: Overrides = None) -> None:
 
 def columns(
     file: Annotated[Path, Argument(help="A log, dyno sheet, sweep table or rig file.")],
-    as_json: Json = False,
+    as_json: Annotated[bool, Option("--json", help="Print JSON in place of the table.")] = False,
 ) -> None:
     """Show each column of a file as vehsim reads it: its number, name, unit, samples and range."""
     from ..config.tables.survey import survey

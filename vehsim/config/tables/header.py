@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
-from .block import Block
+from .block import Block, Shape
 from .cells import VALUE, WORD, Row, is_gap, kinds
 from .columns import column_from, fold, is_unit, split_heading, units_in
 from .sheet import Columns
@@ -47,7 +47,9 @@ class Header:
 
     def _named_by(self, index: int, width: int) -> Columns:
         """What stands under a name is its unit, whether or not it is understood."""
-        below = [row for row in self.headings[index + 1 :] if row.is_plain or row.holds_units]
+        below = [
+            row for row in self.headings[index + 1 :] if row.unit_share or not row.row.is_comment
+        ]
         above = [row for row in self.headings[:index][-1:] if row.unit_share > 0.5]
         units = max(below or above, key=lambda row: row.unit_share, default=None)
         pairs = zip_longest(range(width), self.headings[index].cells, units.cells if units else ())
@@ -73,7 +75,7 @@ class Header:
         return [self._named_by(index, width) for index in order]
 
 
-def _headings_above(line: int, source: Source, width: int) -> Header:
+def _headings_above(line: int, source: Source, shape: Shape) -> Header:
     headings: list[Heading] = []
     for row in reversed([row for row in source.head if row.line < line]):
         named = not all(heading.holds_units for heading in headings)
@@ -81,8 +83,8 @@ def _headings_above(line: int, source: Source, width: int) -> Header:
             if named:
                 break
             continue
-        cells = source.headings(row, width) or []
-        if not _heads(cells, width):
+        cells = source.headings(row, shape) or []
+        if not _heads(cells, shape.filled):
             if row.is_comment and not named:
                 continue
             return Header(line, headings, None if headings else row)
@@ -103,12 +105,12 @@ def find_header(source: Source, block: Block) -> Header:
     rows, width = block.rows, block.shape.filled
     regular = next((row for row in rows if block.shape.fits(row)), rows[0])
     odd = (row for row in rows if row is regular or not Heading(row, row.cells).holds_units)
-    header = _headings_above(next(odd).line, source, width)
+    header = _headings_above(next(odd).line, source, block.shape)
     if any(
         len(heading.row.cells) >= width or heading.row.is_comment for heading in header.headings
     ):
         return header
-    return _headings_above(regular.line, source, width)
+    return _headings_above(regular.line, source, block.shape)
 
 
 def header_with(source: Source, is_name: NameTest) -> Header | None:

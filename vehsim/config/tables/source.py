@@ -5,12 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .cells import Row
+from .block import Shape
+from .cells import Row, filled_width
 
 # The data must begin within this many lines and characters.
 HEAD_LINES = 5_000
 HEAD_CHARACTERS = 500_000
-_COMMENT_MARK = re.compile(r"^\s*(?:#+|%+(?=\s*\w)|//)\s*")
+_COMMENT_MARK = re.compile(r"^\s*(?:#+|%+(?=\s*[\w(\[])|//)\s*")
 
 NameTest = Callable[[str], bool]
 
@@ -25,10 +26,16 @@ class Source(ABC):
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Every row from the first, with its line."""
 
-    def headings(self, row: Row, width: int | None = None) -> list[str] | None:
-        """A row as a heading for each of `width` columns, if it has them."""
+    def headings(self, row: Row, shape: Shape | None = None) -> list[str] | None:
+        """A row as a heading for each column of the data, if it has them."""
         cells = [*map(uncommented, row.cells[:1]), *row.cells[1:]]
-        return cells if len(cells) >= (width or 0) else None
+        if shape is None:
+            return cells
+        # Empty cells that only line the names up would shift them.
+        names = [cell for cell in cells if cell.strip()]
+        if filled_width(cells) > shape.length == len(names):
+            return names
+        return cells if len(cells) >= shape.filled else None
 
     def is_cut_off(self) -> bool:
         """Whether the file stops within the row last given, as when a logger loses power."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...errors import InputError
 from .cells import VALUE, WORD, kinds
-from .columns import Column
+from .columns import Column, is_unit
 from .files import open_sheet
 from .sheet import Sheet
 
@@ -27,7 +27,13 @@ class Summary:
 
 
 def _summary(sheet: Sheet, column: Column) -> Summary:
-    known = column.number, column.name, column.unit
+    # `Engine RPM` and `G(x)` are better known by their whole headings.
+    bracketed = column.title.endswith((")", "]")) and is_unit(column.unit)
+    known = (
+        column.number,
+        column.name if bracketed or "|" in column.title else column.title,
+        column.unit,
+    )
     try:
         (values,) = sheet.numbers([column])
     except InputError as error:

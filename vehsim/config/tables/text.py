@@ -10,6 +10,7 @@ from typing import Any
 
 from ...errors import InputError
 from .. import limits
+from .block import Shape
 from .cells import VALUE, WORD, Row, kinds, weight
 from .columns import LONGEST_HEADING, is_unit, split_heading
 from .source import HEAD_CHARACTERS, HEAD_LINES, NameTest, Source, uncommented
@@ -17,6 +18,7 @@ from .source import HEAD_CHARACTERS, HEAD_LINES, NameTest, Source, uncommented
 # With one column the delimiter is the first of these, which leaves a decimal comma whole.
 DELIMITERS = "\t;|, "
 ENOUGH_DATA_LINES = 300
+_WORD = re.compile(r'"[^"]*"|(?:\([^()]*\)|\[[^][]*]|\S)+')
 
 
 def _reader(lines: Iterable[str], delimiter: str) -> Any:
@@ -117,23 +119,21 @@ class TextSource(Source):
         inner = (line for cell in cells for line in cell.split("\n")[1:])
         return any(VALUE in kinds(line.split(self.delimiter)) for line in inner)
 
-    def headings(self, row: Row, width: int | None = None) -> list[str] | None:
-        if self.delimiter != " " and (cells := super().headings(row, width)):
+    def headings(self, row: Row, shape: Shape | None = None) -> list[str] | None:
+        if self.delimiter != " " and (cells := super().headings(row, shape)):
             return cells
-        # The header may be written otherwise than the data, if it then fits exactly.
         line = uncommented(self.lines[row.line - 1]).strip()
-        words = _split(line, " ")
+        words = [word.strip('"') for word in _WORD.findall(line)]
+        if shape is None:
+            return _joined(words, _is_bracket)
+        # The header may be written otherwise than the data, if it then fits exactly.
         ways = [_split(line, mark) for mark in DELIMITERS if mark not in (self.delimiter, " ")]
-        spaced = [
-            _joined(words, _is_bracket),
-            re.split(r"\s{2,}", line),
-            _joined(words, _lacks_unit),
-        ]
-        if width is None:
-            return spaced[0]
-        if self.delimiter != " " and len(row.cells) > 1:
-            spaced = []
-        return next((cells for cells in [*ways, *spaced] if len(cells) == width), None)
+        if self.delimiter == " " or len(row.cells) == 1:
+            ways += [] if '"' in line else [re.split(r"\s{2,}", line)]
+            ways += [_joined(words, _is_bracket), _joined(words, _lacks_unit)]
+        # A row of units may begin with %, as a comment does.
+        ways += [row.cells] if all(map(is_unit, row.cells)) else []
+        return next((cells for cells in ways if len(cells) == shape.filled), None)
 
     def is_cut_off(self) -> bool:
         return not self._last_line.endswith("\n")
