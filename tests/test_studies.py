@@ -1,4 +1,4 @@
-"""Optimisation, calibration and sensitivity."""
+"""Optimisation and sensitivity."""
 
 import json
 from pathlib import Path
@@ -64,7 +64,7 @@ def test_nothing_feasible_is_said_plainly(cli):
     assert not Path("best.yaml").exists()
 
 
-def test_calibration_recovers_what_made_a_noisy_log(cli):
+def test_least_error_recovers_what_made_a_noisy_log(cli):
     truth, rng = {"road.friction": 0.87, "vehicle.drag_area": 1.45}, np.random.default_rng(0)
     run = run_case("sprint_75m", "Radau", truth | {"output.interval": 0.005})
     noise = rng.normal(0, 0.01 * run["max_speed"], len(run.time))
@@ -98,6 +98,72 @@ def test_calibration_recovers_what_made_a_noisy_log(cli):
     vehsim.simulate(optimum.config).save("fit.h5")
     cli("plot", "fit.h5", "-o", "fit.svg")
     assert "Simulated − measured" in Path("fit.svg").read_text()
+
+
+def test_a_winner_gets_the_remarks_of_its_run(cli):
+    goal = ["--vary", "drive.torque=100:900", "--maximize", "end_wheel_speed"]
+    summary = cli("optimize", REFERENCE, *goal).out
+    assert "The search converged." in summary
+    assert "The rear wheel spun" in summary
+
+
+def test_a_search_that_is_cut_short_says_so(cli, monkeypatch):
+    monkeypatch.setattr("vehsim.studies.search.GENERATIONS", 2)
+    goal = ["--vary", "drive.gear_ratio=2:8", "--minimize", "time_to_75m"]
+    assert "did not converge" in cli("optimize", SPRINT, *goal).out
+
+
+@pytest.mark.parametrize(("worst", "seconds"), [(False, 1.5), (True, 1)])
+def test_conditions_are_judged_by_their_mean_or_worst(worst, seconds):
+    # With no friction the wheel alone spins up, by torque × time / inertia, whatever the mass.
+    car = case("reference", {"road.friction": 0, "initial.speed": 0})
+    optimum = vehsim.optimize(
+        car,
+        {"drive.torque": (100, 900)},
+        maximize="end_wheel_speed",
+        require="end_wheel_speed<=100",
+        over={"stop.time": [1, "2000 ms"], "vehicle.mass": np.array([300, 400])},
+        worst=worst,
+    )
+    # The limit binds in the longest run, though the mean or the worst is far below it.
+    assert optimum.parameters["drive.torque"] == pytest.approx(100 * 5 / 2, rel=1e-5)
+    assert optimum.value == pytest.approx(50 * seconds, rel=1e-5)
+    speeds = [condition.best["end_wheel_speed"] for condition in optimum.conditions]
+    assert speeds == pytest.approx([50, 50, 100, 100], rel=1e-5)
+    assert optimum.limited["end_wheel_speed"] == max(speeds) <= 100
+
+
+def test_a_lift_in_any_condition_never_wins(cli):
+    goal = ["--vary", "vehicle.com_height=0.2:0.9", "--maximize", "vehicle.com_height"]
+    summary = cli("optimize", SPRINT, *goal, "--over", "road.friction=0.6,1.2", "-o", "a.yaml").out
+    assert all(word in summary for word in ("friction=0.6", "friction=1.2", "front_lift"))
+    height = vehsim.load("a.yaml")["vehicle.com_height"]
+    for more, status in ((0, "distance"), (1e-4, "front_lift")):
+        overrides = {"vehicle.com_height": height + more, "road.friction": 1.2}
+        assert run_case("sprint_75m", "Radau", overrides).status == status
+
+
+def test_a_milestone_missed_in_one_condition_never_wins():
+    optimum = vehsim.optimize(
+        SPRINT, GEARING, minimize="time_to_75m", over={"road.friction": [0.01, 1]}
+    )
+    assert "no time_to_75m (4,096)" in optimum.reason
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        (["--worst"], "needs conditions"),
+        (["--over", "drive.torque=1,2"], "drive.torque is given twice"),
+        (["--over", "road.frction=1,2"], "friction"),
+        (["--over", "road.friction=1,-2"], "road.friction = -2"),
+        (["--over", "road.friction=" + "1," * 101], "past the limit of 100"),
+        (["--vary", "measured.speed.start=0:1"], "vehsim calibrate"),
+    ],
+)
+def test_a_goal_that_is_unclear_is_refused(cli, more, message):
+    goal = ["--vary", "drive.torque=1:100", "--minimize", "end_speed"]
+    assert message in cli("optimize", REFERENCE, *goal, *more, status=2).err
 
 
 def test_sobol_indices_match_a_closed_form():
@@ -161,7 +227,7 @@ def test_one_key_explains_all_of_the_spread():
 
 @pytest.mark.parametrize(
     ("bounds", "message"),
-    [("10:50 km/h", "unit on both ends"), ("5:1", "low and then a high"), ("5", "two numbers")],
+    [("10:50 km/h", "is ambiguous"), ("5:1", "low and then a high"), ("5", "two numbers")],
 )
 def test_bad_bounds_are_refused(cli, bounds, message):
     arguments = ["--vary", f"initial.speed={bounds}", "--metric", "end_speed"]

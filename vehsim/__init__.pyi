@@ -8,6 +8,7 @@ from .results.run import Run as Run
 from .simulation.many import simulate_many as simulate_many
 from .simulation.model import Model as Model
 from .simulation.single import simulate as simulate
+from .studies.calibration.study import calibrate as calibrate
 from .studies.optimisation.study import optimize as optimize
 from .studies.sensitivity import sensitivity as sensitivity
 from .studies.stiffness.study import stiffness as stiffness

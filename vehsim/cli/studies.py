@@ -1,8 +1,10 @@
-"""stiffness, optimize and sensitivity."""
+"""stiffness, optimize, calibrate and sensitivity."""
 
-from typing import Annotated
+import os
+from pathlib import Path
+from typing import Annotated, Any
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 from .arguments import (
     BAD_INPUT,
@@ -17,6 +19,7 @@ from .arguments import (
     Workers,
     check_outputs,
     config_from,
+    pairs,
     ranges_from,
 )
 
@@ -54,6 +57,16 @@ def stiffness(
     print_stiffness(result, json)
 
 
+def _conditions_from(given: list[str] | None) -> dict[str, Any]:
+    from ..config.text.layers import parse_yaml
+
+    lists = pairs(given, "KEY=A,B,C")
+    return {
+        key: parse_yaml(values if values.startswith("[") else f"[{values}]", key)
+        for key, values in lists.items()
+    }
+
+
 def optimize(
     config: ConfigFile,
     vary: Vary,
@@ -67,32 +80,87 @@ def optimize(
     require: Annotated[
         list[str] | None, Option(metavar="'NAME<=VALUE'", help="A limit, with <= or >=.")
     ] = None,
+    over: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=A,B,C", help="Judge by the mean over these conditions."),
+    ] = None,
+    worst: Annotated[bool, Option("--worst", help="Judge by the worst condition.")] = False,
     output: Output = None,
     seed: Seed = 0,
-    workers: Workers = 1,
+    workers: Workers = None,
     json: Json = False,
     force: Force = False,
 ) -> None:
     """Find the best values of some keys. -o writes a config that runs the winner."""
+    from ..results.config_file import check_config_destination
+    from ..simulation.workers import granted_cores
     from ..studies.optimisation import study
     from .study_summaries import print_optimum
 
     car = config_from(config, overrides)
-    check_outputs(output, None, None, force)
+    if output:
+        check_config_destination(output, force)
     optimum = study.optimize(
         car,
         ranges_from(vary),
         minimize=minimize,
         maximize=maximize,
         require=require or (),
+        over=_conditions_from(over),
+        worst=worst,
         seed=seed,
-        workers=workers or 1,
+        workers=workers or granted_cores(),
     )
     if output and optimum.feasible:
         optimum.save(output, force=force)
     print_optimum(optimum, json)
     if not optimum.feasible:
         raise Exit(BAD_INPUT)
+
+
+def calibrate(
+    arguments: Annotated[
+        list[str],
+        Argument(
+            metavar="CONFIG... [KEY=VALUE]...",
+            help="A config with `measured` logs for each run of one car, and overrides for all.",
+        ),
+    ],
+    vary: Annotated[
+        list[str],
+        Option(
+            metavar="KEY=LOW:HIGH",
+            help="A key to fit: of the car, KEY@2 of run 2 alone, or measured.NAME.start.",
+        ),
+    ],
+    output: Output = None,
+    plot: Plot = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    json: Json = False,
+    force: Force = False,
+) -> None:
+    """Fit keys to measured logs, with intervals. -o writes the calibrated config."""
+    from ..simulation.workers import granted_cores
+    from ..studies.calibration import study
+    from .study_summaries import print_calibration
+
+    # Unlike Path.is_file, this takes text too long for a path.
+    files = [text for text in arguments if "=" not in text or os.path.isfile(text)]  # noqa: PTH113
+    overrides = [text for text in arguments if text not in files]
+    cars = [config_from(Path(file), overrides) for file in files]
+    check_outputs(output, None, plot, force)
+    if output:
+        study.config_paths(output, len(cars), force)
+    result = study.calibrate(cars, ranges_from(vary), seed=seed, workers=workers or granted_cores())
+    if output:
+        result.save(output, force=force)
+    if plot:
+        from ..plots import save_figure
+        from ..plots.calibration import plot_calibration
+
+        save_figure(plot_calibration(result), plot, force=force)
+    print_calibration(result, json)
 
 
 def sensitivity(
@@ -131,4 +199,4 @@ def sensitivity(
     print_sensitivity(result, json)
 
 
-COMMANDS = (stiffness, optimize, sensitivity)
+COMMANDS = (stiffness, optimize, calibrate, sensitivity)

@@ -1,23 +1,88 @@
-"""What the terminal says about an optimisation or a sensitivity study."""
+"""What the terminal says about an optimisation, a calibration or a sensitivity study."""
 
-from ..results.names import labelled
-from ..studies.optimisation.study import DIGITS, Optimum
+import math
+
+from ..results.names import labelled, unit_of
+from ..studies.calibration.study import Calibration
+from ..studies.calibration.uncertainty import CONFIDENCE as CALIBRATION_CONFIDENCE
+from ..studies.optimisation.conditions import described
+from ..studies.optimisation.confirmation import DIGITS
+from ..studies.optimisation.study import Optimum
+from ..studies.search import GENERATIONS
 from ..studies.sensitivity import CONFIDENCE, Sensitivity
 from .text import attributes, print_json, print_table
 
 
+def _print_conditions(optimum: Optimum) -> None:
+    judged_by = "worst" if optimum.worst else "mean"
+    print(f"\n{optimum.objective} is the {judged_by} of {len(optimum.conditions)} conditions:\n")
+    rows = (
+        [
+            described(condition.settings),
+            condition.start[optimum.objective],
+            *condition.best.values(),
+        ]
+        for condition in optimum.conditions
+    )
+    print_table(rows, ["", "start", *map(labelled, optimum.conditions[0].best)], DIGITS)
+
+
 def print_optimum(optimum: Optimum, as_json: bool) -> None:
     if as_json:
-        names = "feasible objective value parameters limited active start cases reason"
-        print_json(**attributes(optimum, names))
-    elif optimum.parameters is None:
+        names = "feasible converged objective value parameters limited active start cases reason"
+        print_json(**attributes(optimum, f"{names} worst conditions samples remarks"))
+        return
+    if optimum.parameters is None:
         print(f"There is no winner: {optimum.reason}")
-    else:
-        best = {optimum.objective: optimum.value} | optimum.parameters | optimum.limited
-        rows = ([labelled(name), optimum.start[name], value] for name, value in best.items())
-        print_table(rows, ["", "start", "best"], DIGITS)
-        print(f"\nThe best of {optimum.cases:,} cases, confirmed on Radau.")
-        print(f"Active bounds and limits: {'; '.join(optimum.active) or 'none'}.")
+        return
+    limited = {name: x for name, x in optimum.limited.items() if name != optimum.objective}
+    best = {optimum.objective: optimum.value} | optimum.parameters | limited
+    rows = ([labelled(name), optimum.start[name], value] for name, value in best.items())
+    print_table(rows, ["", "start", "best"], DIGITS)
+    if optimum.conditions:
+        _print_conditions(optimum)
+    print(f"\nThe best of {optimum.cases:,} cases, confirmed on Radau.", end=" ")
+    print(
+        "The search converged."
+        if optimum.converged
+        else f"The search did not converge: it was still gaining after {GENERATIONS} generations. "
+        "Narrow the bounds, or vary fewer keys."
+    )
+    print(f"Active bounds and limits: {'; '.join(optimum.active) or 'none'}.")
+    for name, count in optimum.samples.items():
+        print(f"Every case's {name} rests on the same {count:,} samples. For intervals, calibrate.")
+    for remark in optimum.remarks:
+        print(remark)
+
+
+def print_calibration(calibration: Calibration, as_json: bool) -> None:
+    if as_json:
+        names = "converged estimates parameters confounded undetermined at_bound remarks"
+        of_log = "run signal rmse samples samples_in_log pattern"
+        logs = [attributes(log, of_log) for log in calibration.logs]
+        print_json(**attributes(calibration, names), logs=logs)
+        return
+    rows = []
+    for unknown, estimate in zip(calibration.unknowns, calibration.estimates.values(), strict=True):
+        value, low, high = (
+            f"{x:.{max(estimate.decimals, 0)}f}"
+            for x in (estimate.value, estimate.low, estimate.high)
+        )
+        label = f"{unknown.name} ({unknown.unit})" if unknown.unit else unknown.name
+        unfixed = unknown.name in calibration.undetermined
+        given = "-" if math.isnan(unknown.given) else f"{unknown.given:.12g}"
+        rows.append([label, given, "not fixed" if unfixed else value, f"{low} to {high}"])
+    print_table(rows, ["", "start", "fitted", f"{CALIBRATION_CONFIDENCE:.0%} interval"])
+    print()
+    for log in calibration.logs:
+        run = f" in run {log.run}" if len(calibration.configs) > 1 else ""
+        error = f"{log.rmse:.3g} {unit_of(log.signal)}".strip()
+        samples = f"{log.samples:,} of {log.samples_in_log:,} samples"
+        print(f"RMS error of {log.signal}{run}: {error}, from {samples}.")
+    if calibration.converged:
+        print("The fit converged.")
+    for remark in calibration.remarks:
+        print(remark)
 
 
 def _print_gaps(study: Sensitivity) -> None:

@@ -74,10 +74,14 @@ def read_report(entry: Entry) -> dict[str, tuple[float, ...]]:
     return report
 
 
+def read_log(entry: Entry, signal: str) -> Table:
+    return read_table(entry, replace(SIGNALS[signal], **SIGNED))
+
+
 def read_measured(entry: Entry, end: float) -> dict[str, Table]:
     logs = {}
     for name, log in entry.children(SIGNALS).items():
-        logs[name] = table = read_table(log, replace(SIGNALS[name], **SIGNED))
+        logs[name] = table = read_log(log, name)
         if table.axis == "time" and not ((table.knots >= 0) & (table.knots <= end)).any():
             raise log.error("has no time within the run. Give `start`: its time at the start.")
     return logs

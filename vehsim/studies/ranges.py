@@ -10,7 +10,6 @@ from ..config.car.keys import numeric_quantity
 from ..config.config import Config
 from ..config.sweep.design import Design
 from ..config.text.entry import Entry, canonical
-from ..config.text.units import converter, split_unit
 from ..declarations.block import Array
 from ..errors import InputError
 from ..results.batch import Batch
@@ -21,15 +20,6 @@ from ..simulation.plan import Plan
 Ranges = dict[str, tuple[float, float]]
 
 
-def _check_units_agree(entry: Entry, si_unit: str) -> None:
-    """In `10:50 km/h` the 10 is in m/s by the rules, and in km/h to its writer."""
-    with entry.blamed():
-        given = [split_unit(end) for end in entry.items() if isinstance(end, str)]
-        scaled = any(unit and converter(unit, si_unit)(1.0) != 1 for _, unit in given)
-    if scaled and any(number and not unit for number, unit in given):
-        raise entry.error("is ambiguous. Give the unit on both ends.")
-
-
 def read_ranges(vary: Mapping[str, Any]) -> Ranges:
     """Bounds in SI from pairs that may carry units."""
     ranges = {}
@@ -37,7 +27,7 @@ def read_ranges(vary: Mapping[str, Any]) -> Ranges:
         key = canonical(written)
         quantity = numeric_quantity(key)
         entry = Entry(key, list(ends) if np.iterable(ends) else ends)
-        _check_units_agree(entry, quantity.unit)
+        entry.check_units_agree(quantity.unit)
         ranges[key] = low, high = entry.pair(quantity)
         if low >= high:
             raise entry.error("must be a low and then a high")

@@ -1,7 +1,7 @@
-"""The whole optimisation: a search, and its winner confirmed on Radau."""
+"""The whole optimisation: a search on Rodas5P, and its winner confirmed on Radau."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,29 +9,43 @@ import numpy as np
 from ...config.config import Config
 from ...config.load import Source, load
 from ...config.resolved import as_mapping
-from ...config.text.entry import canonical
-from ...declarations.outputs import FRONT_LIFT, STATUSES
-from ...errors import InputError, SolverError
+from ...declarations.block import Array
+from ...declarations.methods import COMPILED
+from ...errors import InputError
 from ...results.config_file import save_config
 from ...results.files import Destination
-from ...simulation.single import simulate
-from ..ranges import Ranges, read_ranges, reporting
-from .goal import Goal, read_limit
-from .search import ACTIVE, SURVEY, Search
+from ...results.remarks import remarks_on
+from ..calibration.fit import best_fit
+from ..calibration.replay import Replay
+from ..calibration.study import assess
+from ..calibration.unknowns import bounds_of, car_unknowns
+from ..ranges import reporting
+from ..search import ACTIVE, Search
+from .conditions import described, read_conditions
+from .confirmation import FINE, Winner, confirmed
+from .goal import Goal, read_goal
+from .trials import Trials
 
 Numbers = dict[str, float]
 
-# The winner is rounded to these before it is confirmed, so that what is printed holds.
-DIGITS = 7
-# Shares of the objective's size: by which the solvers may differ, and by which to back off in turn.
-AGREEMENT = 1e-4
-BACK_OFFS = np.append(0, np.geomspace(1e-8, 1, 17))
-TIGHT = {"solver.rtol": 1e-10, "solver.atol": 1e-12}
+SURVEY = 4096
+
+
+@dataclass(frozen=True)
+class Condition:
+    """The objective and the limited metrics in one condition: the winner's, and as given."""
+
+    settings: dict[str, Any]
+    best: Numbers
+    start: Numbers
 
 
 @dataclass(frozen=True)
 class Optimum:
-    """The winner, with its values on Radau. If nothing is feasible, `reason` says why."""
+    """The winner, with its values on Radau. If nothing is feasible, `reason` says why.
+
+    Over several conditions, `value` is their mean or worst, and `limited` is nearest each limit.
+    """
 
     objective: str
     cases: int
@@ -43,66 +57,53 @@ class Optimum:
     active: tuple[str, ...] = ()
     reason: str = ""
     config: Config | None = field(default=None, repr=False)
+    converged: bool = False
+    worst: bool = False
+    conditions: tuple[Condition, ...] = ()
+    samples: dict[str, int] = field(default_factory=dict)
+    """For each RMS error, on how many of its log's samples every candidate was judged."""
+    remarks: tuple[str, ...] = ()
 
     @property
     def feasible(self) -> bool:
         return self.parameters is not None
 
     def save(self, path: Destination, *, force: bool = False) -> None:
-        """Write a YAML config that runs the winner and needs no other file."""
+        """Write a YAML config that runs the winner without the files that it came from."""
         if self.config is None:
             raise InputError(f"there is no winner to save: {self.reason}")
         save_config(self.config, path, force)
 
 
-def _number(config: Config, key: str) -> float:
-    """A key's value, or NaN if the config has no single number for it."""
-    return float(config[key]) if isinstance(config[key], float | int) else np.nan
+def _survey(low: Array, high: Array, seed: int) -> Array:
+    from scipy.stats import qmc
+
+    return np.asarray(qmc.scale(qmc.Sobol(len(low), rng=seed).random(SURVEY), low, high))
 
 
-def _on_radau(config: Config, goal: Goal, overrides: Mapping[str, Any]) -> Numbers:
-    """The objective and the limited metrics; NaN if the run fails or lifts."""
-    config = load(as_mapping(config), {**overrides, "solver.method": "Radau"})
-    try:
-        run = simulate(config)
-    except SolverError as error:
-        run = error.run
-    if STATUSES.index(run.status) >= FRONT_LIFT:
-        return dict.fromkeys(goal.names, np.nan)
-    return {name: run[name] if name in run else _number(config, name) for name in goal.names}
-
-
-def _confirmed(
-    config: Config, ranges: Ranges, goal: Goal, search: Search
-) -> tuple[Numbers, Numbers] | None:
-    """The best point that holds on Radau too, backing off from any cliff; and its values there."""
-    points, costs = search.ranked()
-    if not len(costs):
-        return None
-    size = max(abs(costs[0]), 0.01 * (costs[-1] - costs[0]))
-    for rank in np.unique(
-        np.searchsorted(costs, costs[0] + BACK_OFFS * size).clip(max=len(costs) - 1)
-    ):
-        rounded = np.clip([float(f"{x:.{DIGITS}g}") for x in points[rank]], search.low, search.high)
-        parameters = dict(zip(ranges, rounded.tolist(), strict=True))
-        values, ceiling = _on_radau(config, goal, parameters), costs[rank] + AGREEMENT * size
-        if goal.cost(values) <= ceiling and (
-            not goal.limits or goal.cost(_on_radau(config, goal, parameters | TIGHT)) <= ceiling
-        ):
-            return parameters, values
-    return None
-
-
-def _active(parameters: Numbers, values: Numbers, goal: Goal, search: Search) -> tuple[str, ...]:
-    found = [limit.text for limit in goal.limits if limit.excess(values) > -ACTIVE]
-    point, steps = np.array(list(parameters.values())), np.diag(search.near)
+def _active(winner: Winner, trials: Trials, search: Search) -> tuple[str, ...]:
+    point, steps = winner.point, np.diag(search.near)
+    found = [x.text for x in trials.goal.limits if x.excess(winner.values).max() > -ACTIVE]
     for side, bounds in (("lower", search.low), ("upper", search.high)):
-        touching = zip(parameters, abs(point - bounds) < search.near, strict=True)
-        found += [f"{key} at its {side} bound" for key, touches in touching if touches]
-    found += search.obstacles(
+        touching = zip(trials.unknowns, abs(point - bounds) < search.near, strict=True)
+        found += [f"{unknown.key} at its {side} bound" for unknown, touches in touching if touches]
+    found += trials.obstacles(
         np.vstack([point - steps, point + steps]).clip(search.low, search.high)
     )
     return tuple(dict.fromkeys(found))
+
+
+def _remarks(winner: Winner, conditions: Sequence[Mapping[str, Any]]) -> list[str]:
+    return [
+        f"With {described(settings)}: {remark}" if settings else remark
+        for settings, run in zip(conditions, winner.runs, strict=True)
+        for remark in remarks_on(run)
+    ]
+
+
+def _with_only_logs_of(goal: Goal, config: Config) -> Config:
+    logs = {name: log for name, log in config.measured.items() if f"rmse_{name}" in goal.names}
+    return replace(config, measured=logs)
 
 
 def optimize(
@@ -112,35 +113,59 @@ def optimize(
     minimize: str | None = None,
     maximize: str | None = None,
     require: Iterable[str] = (),
+    over: Mapping[str, Any] | None = None,
+    worst: bool = False,
     seed: int = 0,
     workers: int = 1,
 ) -> Optimum:
     """Search `vary`, which maps keys to (low, high), for the best of a metric or a varied key.
 
-    `require` holds limits such as "peak_slip<=0.2". A case is infeasible if it fails, lifts, or
-    misses a milestone that the objective or a limit names.
-    """
-    if (minimize is None) == (maximize is None):
-        raise InputError("give one of --minimize and --maximize")
-    limits = [read_limit(text) for text in ([require] if isinstance(require, str) else require)]
-    goal = Goal(canonical(minimize or maximize), 1 if minimize else -1, limits)
-    config, ranges = reporting(load(config), goal.names), read_ranges(vary)
-    search = Search(config, ranges, goal, workers)
-    search.explore(seed)
+    `require` holds limits such as "peak_slip<=0.2". A case is infeasible if it is impossible,
+    fails, lifts, or misses a milestone that the objective or a limit names.
 
-    start = _on_radau(config, goal, {}) | {key: _number(config, key) for key in ranges}
-    if (winner := _confirmed(config, ranges, goal, search)) is None:
-        causes = ", ".join(f"{what} ({count:,})" for what, count in search.obstacles().items())
+    `over` maps keys to lists of values, such as {"road.friction": [0.6, 1, 1.4]}. A candidate is
+    then judged by its mean over every combination, or its `worst`, and must be feasible in all.
+    """
+    if worst and not over:
+        raise InputError("--worst needs conditions. Give them with --over KEY=A,B,C.")
+    goal, given = read_goal(minimize, maximize, require, worst), load(config)
+    unknowns = car_unknowns(given, vary)
+    conditions = read_conditions(over or {}, [unknown.key for unknown in unknowns])
+    config = reporting(given, goal.names)
+    configs = [reporting(load(given, settings), goal.names) for settings in conditions]
+    trials = Trials(configs, unknowns, goal, workers).with_solver({"solver.method": COMPILED})
+    low, high = bounds_of(unknowns)
+    survey, doubts = _survey(low, high, seed), []
+    if (logged := _with_only_logs_of(goal, config)).measured:
+        fit = best_fit([Replay(logged, unknowns)], seed, workers)
+        trials = replace(trials, window=fit.misfit.windows[0])
+        survey[-1] = fit.misfit.values_at(fit.point)
+        if goal.objective.startswith("rmse_"):
+            doubts = assess(fit, [logged]).doubts
+    search = Search(trials.cost, low, high)
+    converged = search.evolve(survey, seed)
+
+    as_given = trials.with_solver(FINE).runs(None)[1]
+    start = goal.limited(as_given) | {goal.objective: goal.value(as_given)}
+    start |= {unknown.key: unknown.given for unknown in unknowns}
+    optimum = Optimum(goal.objective, search.cases, start, worst=worst)
+    if (winner := confirmed(trials, search)) is None:
+        causes = ", ".join(f"{what} ({n:,})" for what, n in trials.obstacles(survey).items())
         reason = f"nothing within the bounds is feasible. {SURVEY:,} cases spread over them met: "
-        return Optimum(goal.objective, search.cases, start, reason=f"{reason}{causes or 'Radau'}.")
-    parameters, values = winner
-    return Optimum(
-        goal.objective,
-        search.cases,
-        start,
-        parameters,
-        value=values[goal.objective],
-        limited={limit.name: values[limit.name] for limit in limits},
-        active=_active(parameters, values, goal, search),
+        return replace(optimum, reason=f"{reason}{causes or 'Radau'}.")
+    parameters = {u.key: x for u, x in zip(unknowns, winner.point.tolist(), strict=True)}
+    return replace(
+        optimum,
+        parameters=parameters,
+        value=goal.value(winner.values),
+        limited=goal.limited(winner.values),
+        active=_active(winner, trials, search),
         config=load(as_mapping(config), parameters),
+        converged=converged,
+        conditions=tuple(
+            Condition(settings, goal.in_condition(winner.values, i), goal.in_condition(as_given, i))
+            for i, settings in enumerate(conditions if over else ())
+        ),
+        samples={f"rmse_{name}": int(mask.sum()) for name, mask in trials.window.items()},
+        remarks=(*_remarks(winner, conditions), *doubts),
     )

@@ -1,0 +1,1 @@
+"""The values of some keys that best explain measured logs, and how sure they are."""
