@@ -80,23 +80,38 @@ def _in_one_go(problem: Any, car: Any, times: Any, states: Any) -> bool:
 
 
 @numba.njit
-def _first_shift(solution: Any, car: Any) -> float:
-    """When the upshift falls due, by the Illinois method on the dense output; else infinity."""
+def _crossing(solution: Any, step: int, spin: float, car: Any) -> float:
+    """Where the upshift's level passes 0 in a step, by the Illinois method on the dense output."""
     t, y = solution.t, solution.y
-    for step in range(1, len(t)):
-        level = upshift_level(y[1, step], y[3, step], car)
-        if level >= 0:
-            early, late = t[step - 1], t[step]
-            other = upshift_level(y[1, step - 1], y[3, step - 1], car)
-            for _ in range(50):
-                moment = late - level * (late - early) / (level - other)
-                state = solution.call(moment)
-                found = upshift_level(state[1, 0], state[3, 0], car)
-                if abs(found) < 1e-7:
-                    break
-                early, other = (late, level) if found * level < 0 else (early, other / 2)
-                late, level = moment, found
-            return moment
+    early, other = t[step - 1], upshift_level(y[1, step - 1], y[3, step - 1] + spin, car)
+    late, level = t[step], upshift_level(y[1, step], y[3, step] + spin, car)
+    for _ in range(50):
+        moment = late - level * (late - early) / (level - other)
+        state = solution.call(moment)
+        found = upshift_level(state[1, 0], state[3, 0] + spin, car)
+        early, other = (late, level) if found * level < 0 else (early, other / 2)
+        late, level = moment, found
+        if abs(found) < 1e-7:
+            break
+    return late
+
+
+@numba.njit
+def _first_shift(solution: Any, car: Any) -> float:
+    """When the upshift falls due, or infinity.
+
+    As a spinning wheel regains grip, the shift may be due for less than a step. So the moment at
+    which the car becomes fast enough, were its wheel spinning without limit, is tried too.
+    """
+    y, fast_enough = solution.y, True
+    for step in range(y.shape[1]):
+        was_fast_enough, fast_enough = fast_enough, upshift_level(y[1, step], math.inf, car) >= 0
+        if fast_enough and not was_fast_enough:
+            moment = _crossing(solution, step, math.inf, car)
+            if car.ratio * solution.call(moment)[3, 0] >= car.shift_speed:
+                return moment
+        if fast_enough and upshift_level(y[1, step], y[3, step], car) >= 0:
+            return _crossing(solution, step, 0.0, car)
     return math.inf
 
 

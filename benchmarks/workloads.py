@@ -15,6 +15,12 @@ STATES = ["position", "speed", "wheel_angle", "wheel_speed"]
 TIMES = 201
 
 
+def grid(axes: dict[str, tuple[float, float, int]]) -> dict[str, Any]:
+    """A column for each key. Each axis is (from, to, count)."""
+    meshes = np.meshgrid(*(np.linspace(*axis) for axis in axes.values()), indexing="ij")
+    return {key: mesh.ravel() for key, mesh in zip(axes, meshes, strict=True)}
+
+
 def _by_dotted_key(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, entry in section.items():
         if isinstance(entry, dict):
@@ -25,7 +31,7 @@ def _by_dotted_key(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[
 
 @dataclass(frozen=True)
 class Workload:
-    """1,024 cases of one car. Each axis is (from, to, count).
+    """1,024 cases of one car.
 
     `cyrk_methods` are those worth racing, of all that `headline.py --every-method` tries.
     """
@@ -41,8 +47,7 @@ class Workload:
 
     @property
     def columns(self) -> dict[str, Any]:
-        grids = np.meshgrid(*(np.linspace(*axis) for axis in self.axes.values()), indexing="ij")
-        return {key: grid.ravel() for key, grid in zip(self.axes, grids, strict=True)}
+        return grid(self.axes)
 
     @property
     def values(self) -> dict[str, Any]:

@@ -216,16 +216,23 @@ class Car:
         else:
             s.rates["wheel_speed"] = (s.drive_torque - holding) / (self.inertia + reflected)
 
-    def upshift(self, s, held):
-        """A level: the shift is due wherever it is 0 or more."""
-        box, rolling_speed = self.gearbox, s.speed / self.r
-        revs = s.ratio * min(s.wheel_speed, 1.25 * rolling_speed) - box.shift_speeds[held.gear - 1]
+    def upshift_conditions(self, s, held):
+        """Each must be 0 or more: for the wheel's speed, the car's, and the next gear's pull."""
+        box = self.gearbox
         next_ratio, lost = box.ratios[held.gear], box.shift_time * max(s.resistance, 0) / self.m
         torque = self.motor.limit(next_ratio * (s.speed - lost) / self.r)
         if not self.driver and "torque" not in held.outputs:
             torque = self.motor.demand(torque, s.at)
-        surplus = next_ratio * self.efficiency * torque - self.r * s.resistance
-        return max(min(revs, surplus), s.ratio * rolling_speed - self.motor.top_speed)
+        return (
+            s.ratio * s.wheel_speed - box.shift_speeds[held.gear - 1],
+            s.ratio * 1.25 * s.speed / self.r - box.shift_speeds[held.gear - 1],
+            next_ratio * self.efficiency * torque - self.r * s.resistance,
+        )
+
+    def upshift(self, s, held):
+        """A level: the shift is due wherever it is 0 or more."""
+        over_revving = s.ratio * s.speed / self.r - self.motor.top_speed
+        return max(min(self.upshift_conditions(s, held)), over_revving)
 
     def downshift(self, s, held):
         return self.gearbox.downshift_speed - s.ratio * s.speed / self.r

@@ -96,25 +96,36 @@ class Run:
             found = car.evaluate(time, y, held).rates
             return [found[name] for name in car.start]
 
-        def event_of(level):
+        def event_of(level, terminal=True):
             def event(time, y):
                 return level(car.evaluate(time, y, held), held)
 
-            event.terminal, event.direction = True, 1
+            event.terminal, event.direction = terminal, 1
             return event
+
+        def condition(index):
+            return event_of(lambda s, _: car.upshift_conditions(s, held)[index], terminal=False)
 
         span = self.time, min(knot for knot in knots if knot > held.since)
         events = [event_of(level) for level in watches.values()]
+        events += [condition(index) for index in range(3) if "up" in watches]
         piece = solve_ivp(
             rates, span, self.y, "LSODA", rtol=RTOL, atol=ATOL, events=events, dense_output=True
         )
         if not piece.success:
             raise RuntimeError(f"LSODA failed at {piece.t[-1]} s: {piece.message}")
-        while (time := len(self.rows) * self.interval) < piece.t[-1] - NEAR:
+        end = piece.t[-1]
+        crossed = next((n for n, t in zip(watches, piece.t_events, strict=False) if len(t)), None)
+        # An upshift may be due for less than a step, so try each moment when a condition is met.
+        for time in sorted(t for times in piece.t_events[len(watches) :] for t in times):
+            if car.upshift(car.evaluate(time, piece.sol(time), held), held) > -1e-7:
+                end, crossed = time, "up"
+                break
+        while (time := len(self.rows) * self.interval) < end - NEAR:
             y = self.y if time <= held.since else piece.sol(time)
             self.rows.append(car.evaluate(time, y, held))
-        self.time, self.y = piece.t[-1], piece.y[:, -1]
-        return next((n for n, t in zip(watches, piece.t_events, strict=True) if len(t)), None)
+        self.time, self.y = end, piece.sol(end)
+        return crossed
 
     def solve(self):
         """How the run ended, and its columns."""
