@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from ..errors import InputError
 from .arguments import Force, Json, Output, ResultFile
+from .explore import explore
 from .export import export
 
 
@@ -35,30 +36,43 @@ def plot(
     metric: Annotated[
         str | None, Option(metavar="NAME", help="A sweep's metric or signal to draw.")
     ] = None,
+    signals: Annotated[
+        list[str] | None,
+        Option(metavar="NAME,...", help="A run's signals to draw, in place of the usual panels."),
+    ] = None,
+    against: Annotated[
+        str, Option(metavar="AXIS", help="Draw runs against time or distance.")
+    ] = "time",
+    title: Annotated[str | None, Option(metavar="TEXT", help="A title for the figure.")] = None,
     force: Force = False,
 ) -> None:
-    """Draw a result, or overlay runs. The figure goes beside the first file unless -o is given."""
+    """Draw a result, or overlay runs, as PNG, SVG, PDF or interactive HTML.
+
+    The figure goes beside the first file unless -o is given.
+    """
     from .. import plots
+    from ..plots.canvas import check_figure_path
     from ..results.batch import Batch
     from ..results.read import read
     from ..results.run import Run
 
+    output = check_figure_path(output or Path(f"{files[0].parent / files[0].stem}.png"), force)
     distinct = len({file.stem for file in files}) == len(files)
     results = {file.stem if distinct else str(file): read(file) for file in files}
     first = next(iter(results.values()))
     if metric and not isinstance(first, Batch):
         raise InputError("--metric is for a sweep")
     if all(isinstance(result, Run) for result in results.values()):
-        figure = plots.plot_runs(results)
+        names = ",".join(signals or ()).replace(",", " ").split()
+        figure = plots.plot_runs(results, signals=names, against=against, title=title)
     elif len(results) > 1:
         raise InputError("only runs can be overlaid. Plot a sweep or a study on its own.")
+    elif signals or against != "time":
+        raise InputError("--signals and --against are for runs. A sweep takes --metric.")
+    elif isinstance(first, Batch):
+        figure = plots.plot_sweep(first, metric, title=title)
     else:
-        figure = (
-            plots.plot_sweep(first, metric)
-            if isinstance(first, Batch)
-            else plots.plot_stiffness(first)
-        )
-    output = output or files[0].with_suffix(".png")
+        figure = plots.plot_stiffness(first, title=title)
     plots.save_figure(figure, output, force=force)
     print(f"Wrote {output}")
 
@@ -78,4 +92,4 @@ def animate(file: ResultFile, output: Output = None, force: Force = False) -> No
     print(f"Wrote {output}")
 
 
-COMMANDS = (show, plot, animate, export)
+COMMANDS = (explore, show, plot, animate, export)

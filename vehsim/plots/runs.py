@@ -1,90 +1,121 @@
-"""Runs over time."""
+"""Runs over time or distance, in matplotlib."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
-import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
-from ..results.names import KMH, describe, unit_of
+from ..results.highlights import leading_results
 from ..results.run import Run
-from .canvas import GREY, colour, legend, literal, panels
+from .canvas import GREY, Sheet, colour, fitted, legend_above, literal, tidy
+from .chart import Chart, Layer, Span, Trace, chart_of
+from .marks import EARLY_END, MILESTONE, SHIFT, TIMING_LINE
+from .panels import Panel
+from .styles import Stroke, keys_of, padded, strokes_of
 
-# Slip beyond this, in percent, goes on a logarithmic scale.
-LINEAR_SLIP = 100
+PANEL_INCHES, LONE_PANEL_INCHES = (5.0, 1.95), (8.5, 2.6)
+MARKERS = {TIMING_LINE: ">", SHIFT: "^", EARLY_END: "X"}
+MILESTONE_MARKERS = "osDpvh<P"
+MARK_STYLE: dict[str, Any] = {"linestyle": "", "markerfacecolor": "white", "markersize": 6}
 
 
-def _draw_run(axes: list[Any], run: Run, shade: str, name: str | None, keyed: bool) -> None:
-    speed, slip, force, load = axes[:4]
+def _style(stroke: Stroke) -> dict[str, Any]:
+    style: dict[str, Any] = {"color": stroke.colour}
+    scale = 0.5 if stroke.is_dense else 1
+    if stroke.dashes is None:
+        return style | {"linestyle": "", "marker": ".", "markersize": 4 * scale, "zorder": 1.9}
+    if stroke.dashes:
+        return style | {"linestyle": (0, stroke.dashes), "linewidth": 1.3 * scale, "zorder": 2.1}
+    return style | {"linewidth": 1.6 * scale}
 
-    def line(panel: Any, values: Any, label: str, style: str = "-") -> None:
-        thin = {"linewidth": 1.1, "alpha": 0.8} if style != "-" else {}
-        panel.plot(run.time, values, style, color=shade, label=label if keyed else None, **thin)
 
-    line(speed, KMH * run["speed"], "car")
-    line(speed, KMH * run["wheel_speed"] * run.config["vehicle.wheel_radius"], "rear tread", "--")
-    slip.plot(run.time, 100 * run["slip"], color=shade, label=name and literal(name))
-    line(force, run["tire_force"], "rear tires")
-    sides = [
-        side
-        for side in (1, -1)
-        if (side * run["tire_force"]).max() > 0.05 * abs(run["tire_force"]).max()
-    ] or [1]
-    for side in sides:
-        line(force, side * run["grip"], "available grip" if side == sides[0] else "", "--")
-    line(load, run["rear_load"], "rear")
-    line(load, run["front_load"], "front", "--")
-    if run.status not in ("time", "distance", "speed"):
-        speed.plot(
-            run.time[-1],
-            KMH * run["speed"][-1],
-            "X",
-            color=shade,
-            label=run.status.replace("_", " "),
+def _draw_panel(axes: Any, chart: Chart, panel: Panel, span: Span) -> None:
+    strokes = list(strokes_of(chart, panel))
+    for stroke in strokes:
+        axes.plot(stroke.columns["x"], stroke.columns[stroke.name], **_style(stroke))
+    axes.set_ylabel(literal(fitted(panel.label, 24)), fontsize=9.5)
+    if panel.has_legend:
+        keys = keys_of(chart, strokes)
+        legend_above(axes, {label: Line2D([], [], **_style(key)) for label, key in keys.items()})
+    if "gear" in panel.curves:
+        axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.set_ylim(limits := padded(span))
+    if axes.dataLim.y0 < limits[0] or axes.dataLim.y1 > limits[1]:
+        axes.set_title("off the scale near rest", loc="right", fontsize="small", color=GREY, pad=3)
+
+
+def _draw_marks(panels: list[Any], layer: Layer, shade: str, ruled: bool) -> dict[str, Any]:
+    """Markers on the first curve, and a rule through every panel. Gives the legend's keys."""
+    keys, spare = {}, cycle(MILESTONE_MARKERS)
+    for mark, x, y in zip(layer.marks, layer.marked["x"], layer.marked["y"], strict=True):
+        marker = next(spare) if mark.kind == MILESTONE else MARKERS[mark.kind]
+        panels[0].plot(x, y, marker=marker, color=shade, zorder=3, **MARK_STYLE)
+        label = SHIFT if mark.kind == SHIFT else mark.label
+        keys[label] = Line2D([], [], marker=marker, color="black", **MARK_STYLE)
+        for axes in panels if ruled else ():
+            axes.axvline(x, color=GREY, linewidth=0.7, linestyle=(0, (1, 2)), zorder=1)
+    return keys
+
+
+def _grid(chart: Chart) -> tuple[Sheet, list[Any]]:
+    count = len(chart.panels)
+    columns = 1 if count < 4 else 3 if count == 9 or count > 10 else 2
+    rows, (width, height) = math.ceil(count / columns), PANEL_INCHES
+    if columns == 1:
+        width, height = LONE_PANEL_INCHES
+    extra = 1.3 + 0.2 * len(chart.layers)
+    figure = Sheet(figsize=(width * columns, height * rows + extra), layout="constrained")
+    panels: list[Any] = []
+    for i in range(count):
+        axes = figure.add_subplot(rows, columns, i + 1, sharex=panels[0] if panels else None)
+        tidy(axes)
+        axes.tick_params(labelsize=9)
+        if i >= count - columns:
+            axes.set_xlabel(chart.x_label, fontsize=9.5)
+        panels.append(axes)
+    return figure, panels
+
+
+def draw_chart(chart: Chart) -> Figure:
+    figure, panels = _grid(chart)
+    figure.chart, alone = chart, len(chart.layers) == 1
+    for axes, panel, span in zip(panels, chart.panels, chart.y_spans, strict=True):
+        _draw_panel(axes, chart, panel, span)
+    panels[0].set_xlim(padded(chart.x_span, 0.02))
+    marks: dict[str, Any] = {}
+    runs = []
+    for i, layer in enumerate(chart.layers):
+        marks |= _draw_marks(panels, layer, "black" if alone else colour(i), alone)
+        [result] = leading_results(layer.trace.run, 1)
+        name = literal(fitted(f"{layer.trace.name} – {result}", 70))
+        runs.append((Line2D([], [], color=colour(i), linewidth=2.5), name))
+    keys = [*([] if alone else runs), *((key, label) for label, key in marks.items())]
+    if keys:
+        letters = max(len(label) for _, label in keys) + 8
+        figure.legend(
+            *zip(*keys, strict=True),
+            loc="outside lower center",
+            ncols=max(1, int(13 * figure.get_figwidth() / letters)),
+            frameon=False,
+            fontsize=9.5,
         )
-
-
-def _draw_log(overlay: Any, residual: Any, run: Run, name: str, shade: str) -> None:
-    log, unit = run.config.measured[name], unit_of(name)
-    during = (log.knots >= run.time[0]) & (log.knots <= run.time[-1])
-    times, logged = log.knots[during], log.values[during]
-    overlay.plot(times, logged, ".", color=GREY, markersize=3, label="measured")
-    overlay.plot(run.time, run[name], color=shade, label="simulated")
-    error = f"RMSE {run[f'rmse_{name}']:.3g} {unit}"
-    residual.plot(
-        times,
-        np.interp(times, run.time, run[name]) - logged,
-        ".",
-        color=shade,
-        markersize=3,
-        label=error,
-    )
-    residual.axhline(0, color=GREY, linewidth=0.8)
-    suffix = f" ({unit})" if unit else ""
-    overlay.set_ylabel(describe(name).meaning + suffix)
-    residual.set_ylabel("Simulated − measured" + suffix)
-
-
-def plot_runs(runs: Run | Mapping[str, Run]) -> Figure:
-    """Speed, slip, force against grip, and axle loads; then each log with its residual."""
-    named: Mapping[Any, Run] = {None: runs} if isinstance(runs, Run) else runs
-    logged = list(dict.fromkeys(name for run in named.values() for name in run.config.measured))
-    figure, axes = panels(4 + 2 * len(logged))
-    for i, (name, run) in enumerate(named.items()):
-        _draw_run(axes, run, colour(i), name if len(named) > 1 else None, keyed=i == 0)
-        for signal in run.config.measured:
-            first = 4 + 2 * logged.index(signal)
-            _draw_log(axes[first], axes[first + 1], run, signal, colour(i))
-    for panel, label in zip(
-        axes, ("Speed (km/h)", "Slip (%)", "Longitudinal force (N)", "Axle load (N)"), strict=False
-    ):
-        panel.set_ylabel(label)
-    if max(abs(run["slip"]).max() for run in named.values()) * 100 > 3 * LINEAR_SLIP:
-        axes[1].set_yscale("symlog", linthresh=LINEAR_SLIP / 10)
-        axes[1].yaxis.set_major_formatter("{x:g}")
-        axes[1].autoscale_view()
-    axes[3].set_ylim(0, 1.1 * axes[3].get_ylim()[1])
-    for panel in axes:
-        panel.set_xlabel("Time (s)")
-        legend(panel)
+    figure.set_title(chart.title, chart.subtitles)
+    figure.align_ylabels()
     return figure
+
+
+def plot_runs(
+    runs: Run | Mapping[str, Run],
+    *,
+    signals: Sequence[str] | None = None,
+    against: str = "time",
+    title: str | None = None,
+) -> Figure:
+    """The panels that suit the car, or one for each of `signals`, against time or distance."""
+    named = {"": runs} if isinstance(runs, Run) else runs
+    traces = [Trace.of(str(name), run) for name, run in named.items()]
+    return draw_chart(chart_of(traces, signals, against, title))

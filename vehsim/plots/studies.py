@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..results.names import labelled
+from ..results.display import axis_label, display_unit, in_a_sentence, title_of
 from ..results.stiffness import Stiffness
 from ..results.stiffness_parts import STABILITY_LIMITS, Variation
 from ..studies.sensitivity import CONFIDENCE, Sensitivity
 from .canvas import COLOURS, GREY, colour, legend, literal, panels
-
-MARKERS = "osD^v*P"
+from .styles import SHAPES
 
 
 def _use_log_time(axes: list[Any], study: Stiffness) -> None:
@@ -27,24 +26,29 @@ def _use_log_time(axes: list[Any], study: Stiffness) -> None:
 
 
 def _draw_eigenvalues(panel: Any, study: Stiffness) -> None:
-    diagnosis, real = study.diagnosis, study.diagnosis.eigenvalues.real
-    decay, growth = -real[:, 0], real[:, -1]
-    panel.plot(
-        diagnosis.time,
-        np.where(decay > 1e-6 * abs(real).max(axis=1), decay, np.nan),
-        color=COLOURS[0],
-        label="fastest decaying mode",
+    time, eigenvalues = study.diagnosis.time, study.diagnosis.eigenvalues
+    # Slower than this is rounding, or does nothing within the run.
+    floor = np.maximum(1e-7 * abs(eigenvalues).max(axis=1, keepdims=True), 0.1 / time[-1])
+    decay, growth, ringing = (
+        np.where(rate > floor, rate, np.nan)
+        for rate in (-eigenvalues.real, eigenvalues.real, -np.sort(-eigenvalues.imag))
     )
-    for i, (start, end) in enumerate(diagnosis.unstable):
-        during = (diagnosis.time >= start) & (diagnosis.time <= end)
+    families: dict[str, Any] = {
+        "fastest decay": (decay[:, :1], {"color": COLOURS[0]}),
+        "other decay": (decay[:, 1:], {"color": COLOURS[6], "linewidth": 0.8, "zorder": 1.9}),
+        "oscillation": (ringing, {"color": COLOURS[2], "linewidth": 1, "linestyle": "--"}),
+    }
+    for label, (rates, style) in families.items():
+        if np.isfinite(rates).any():
+            panel.plot(time, rates, **style)[0].set_label(label)
+    for i, (start, end) in enumerate(study.diagnosis.unstable):
+        during = (time >= start) & (time <= end)
         panel.plot(
-            diagnosis.time[during],
-            growth[during],
-            color=COLOURS[1],
-            label=None if i else "growing mode",
+            time[during], growth[during, -1], color=COLOURS[1], label=None if i else "growth"
         )
         panel.axvspan(start, end, color=COLOURS[1], alpha=0.1, linewidth=0)
-    panel.set(yscale="log", ylabel="|Re λ| (1/s)", title="Eigenvalues of the Jacobian")
+    parts = "|Re λ|, |Im λ|" if np.isfinite(ringing).any() else "|Re λ|"
+    panel.set(yscale="log", ylabel=f"{parts} (1/s)", title="Eigenvalues of the Jacobian")
 
 
 def _draw_steps(panel: Any, study: Stiffness, shades: dict[str, str]) -> None:
@@ -56,11 +60,13 @@ def _draw_steps(panel: Any, study: Stiffness, shades: dict[str, str]) -> None:
             ".",
             markersize=4,
             color=shades[method],
-            label=method + cut_short,
+            label=literal(method) + cut_short,
             rasterized=True,
         )
     diagnosis = study.diagnosis
-    limit = STABILITY_LIMITS["RK45"] / np.maximum(-diagnosis.eigenvalues[:, 0].real, 1e-300)
+    decaying = diagnosis.eigenvalues.real < 0
+    fastest = abs(diagnosis.eigenvalues).max(axis=1, where=decaying, initial=1e-300)
+    limit = STABILITY_LIMITS["RK45"] / fastest
     panel.plot(
         diagnosis.time,
         np.where(limit < diagnosis.time[-1], limit, np.nan),
@@ -80,7 +86,7 @@ def _draw_work(panel: Any, study: Stiffness, error: str, shades: dict[str, str])
         panel.plot(
             x,
             y,
-            marker=MARKERS[i % len(MARKERS)],
+            marker=SHAPES[i % len(SHAPES)],
             markersize=4,
             linewidth=1,
             color=shade,
@@ -90,31 +96,32 @@ def _draw_work(panel: Any, study: Stiffness, error: str, shades: dict[str, str])
 
 
 def _draw_variation(axes: list[Any], varied: Variation, shades: dict[str, str]) -> None:
+    values = varied.values * display_unit(varied.key).per_si
     for i, method in enumerate(varied.methods):
         for panel, cost in zip(axes, (varied.steps, varied.seconds), strict=True):
             panel.plot(
-                varied.values,
+                values,
                 cost[:, i],
-                marker=MARKERS[i % len(MARKERS)],
+                marker=SHAPES[i % len(SHAPES)],
                 markersize=4,
                 linewidth=1,
                 color=shades[method],
             )
     forced = varied.decay_integral / STABILITY_LIMITS["RK45"]
     axes[0].plot(
-        varied.values, forced, "--", color="black", linewidth=1, label="forced on RK45 by stability"
+        values, forced, "--", color="black", linewidth=1, label="forced on RK45 by stability"
     )
     evenly = np.allclose(np.diff(varied.values, 2), 0, atol=1e-9 * abs(varied.values).max())
     for panel, label in zip(axes, ("Steps", "Wall time (s)"), strict=True):
         panel.set(
             xscale="linear" if evenly else "log",
             yscale="log",
-            xlabel=labelled(varied.key),
+            xlabel=axis_label(varied.key),
             ylabel=label,
         )
 
 
-def plot_stiffness(study: Stiffness) -> Figure:
+def plot_stiffness(study: Stiffness, *, title: str | None = None) -> Figure:
     """Eigenvalues, step sizes against the explicit limit, and work-precision."""
     figure, axes = panels(6 if study.variation else 4)
     shades = {
@@ -135,13 +142,16 @@ def plot_stiffness(study: Stiffness) -> Figure:
     figure.legend(
         *axes[2].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False
     )
+    verdict, _, evidence = study.diagnosis.verdict.partition(". ")
+    figure.set_figheight(figure.get_figheight() + 1.5)
+    figure.set_title(" – ".join(filter(None, (title, verdict))), [evidence])
     return figure
 
 
 def plot_sensitivity(study: Sensitivity) -> Figure:
     """First-order and total indices as bars, the most important on top."""
     figure, [panel] = panels(1)
-    figure.set_figheight(1.6 + 0.55 * len(study.indices))
+    figure.set_figheight(2.1 + 0.55 * len(study.indices))
     rows = np.arange(len(study.indices))
     for i, (part, label) in enumerate((("total", "total"), ("first_order", "first order"))):
         values = np.array([getattr(index, part) for index in study.indices.values()])
@@ -155,16 +165,14 @@ def plot_sensitivity(study: Sensitivity) -> Figure:
             label=label,
             capsize=2,
         )
-    panel.set_yticks(rows, list(study.indices))
+    panel.set_yticks(rows, [literal(title_of(key)) for key in study.indices])
     panel.invert_yaxis()
-    lost = (
-        f"\n{study.missing:,} of {study.cases:,} cases had no value and are left out"
-        if study.missing
-        else ""
+    panel.set_xlabel(f"Share of the variance, with {CONFIDENCE:.0%} intervals")
+    legend(panel)
+    leader = max(study.indices, key=lambda key: study.indices[key].total)
+    lost = f", of which {study.missing:,} had no value and are left out" if study.missing else ""
+    figure.set_title(
+        f"{title_of(study.metric)} moves most with {in_a_sentence(leader)}",
+        [f"Sobol indices from {study.cases:,} cases{lost}"],
     )
-    panel.set(
-        xlabel=f"Share of the variance, with {CONFIDENCE:.0%} intervals",
-        title=f"What moves {study.metric}{lost}",
-    )
-    legend(panel, loc="lower right")
     return figure
