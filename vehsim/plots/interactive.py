@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from bokeh import models
 from bokeh.layouts import gridplot
-from bokeh.models import annotations
+from bokeh.models.annotations import Legend
+from bokeh.models.annotations import Span as Rule
 from bokeh.plotting import figure
 
 from .chart import Chart, Span
@@ -69,7 +70,7 @@ def _add_legend(plot: Any, keys: dict[str, Stroke]) -> None:
     """Its keys have no data, since bokeh builds a legend anew whenever their data change."""
     nothing = models.ColumnDataSource({"x": []} | {key.name: [] for key in keys.values()})
     items = [(label, [_draw_stroke(plot, key, nothing)]) for label, key in keys.items()]
-    legend: Any = annotations.Legend(items=items, orientation="horizontal", location="bottom_left")
+    legend: Any = Legend(items=items, orientation="horizontal", location="bottom_left")
     legend.update(border_line_color=None, padding=0, margin=2, spacing=10)
     legend.label_text_font_size = "12px"
     plot.add_layout(legend, "above")
@@ -141,7 +142,7 @@ class LinkedPlots:
     def _grid(self, chart: Chart) -> Any:
         count, (shared, *own) = len(chart.panels), self._ranges
         columns, height = (1, LONE_PANEL_HEIGHT) if count < 4 else (2, PANEL_HEIGHT)
-        cursor = annotations.Span(dimension="height", line_color=GREY)
+        cursor = Rule(dimension="height", line_color=GREY)
         plots: list[Any] = []
         for i, panel in enumerate(chart.panels):
             plot: Any = figure(x_range=shared, y_range=own[i], tools=TOOLS, active_drag="box_zoom")

@@ -104,4 +104,4 @@ def usual_panels(curves: Collection[str]) -> list[Panel]:
 def residual_panel(name: str) -> Panel:
     unit = display_unit(name)
     label = unit.after(f"{title_of(name)} error")
-    return Panel(label, unit, {f"residual_{name}": "simulated − measured"}, has_legend=True)
+    return Panel(label, unit, {f"residual_{name}": "Simulated − measured"}, has_legend=True)
