@@ -33,6 +33,8 @@ STRIPS = 1_500
 """A long run keeps each curve's least and most in this many strips."""
 # m/s, or this share of a slow car's top speed. Below it, slip is nearly 0 over 0.
 WALKING, WALKING_SHARE = 0.5, 0.1
+# Such slip is left off the scale if it is this many times the rest.
+SPIKE = 1.25
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ def _span(columns: list[Any]) -> Span:
     values = np.concatenate(columns)
     values = values[np.isfinite(values)]
     least, most = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
-    room = max(1e-6, 1e-6 * abs(most))
+    room = 1e-9 * max(1, abs(most))
     return (least, most) if most - least > room else (least - 1, most + 1)
 
 
@@ -141,7 +143,9 @@ def _y_span(panel: Panel, layers: list[Layer]) -> Span:
             run = layer.trace.run
             speed = abs(run["speed"])
             moving = speed >= min(WALKING, WALKING_SHARE * speed.max())
-            shown.append(panel.unit.per_si * run["slip"][moving])
+            slip = panel.unit.per_si * run["slip"]
+            least, most = _span([slip[moving]])
+            shown.append(slip[abs(slip) <= SPIKE * max(-least, most)])
     return _span(shown)
 
 

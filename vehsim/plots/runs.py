@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from ..results.highlights import leading_results
 from ..results.run import Run
 from .canvas import GREY, Sheet, colour, fitted, legend_above, literal, tidy
-from .chart import Chart, Layer, Span, Trace, chart_of
+from .chart import Chart, Span, Trace, chart_of
 from .marks import EARLY_END, MILESTONE, SHIFT, TIMING_LINE
 from .panels import Panel
 from .styles import Stroke, keys_of, padded, strokes_of
@@ -48,17 +48,34 @@ def _draw_panel(axes: Any, chart: Chart, panel: Panel, span: Span) -> None:
         axes.set_title("off the scale near rest", loc="right", fontsize="small", color=GREY, pad=3)
 
 
-def _draw_marks(panels: list[Any], layer: Layer, shade: str, ruled: bool) -> dict[str, Any]:
-    """Markers on the first curve, and a rule through every panel. Gives the legend's keys."""
-    keys, spare = {}, cycle(MILESTONE_MARKERS)
-    for mark, x, y in zip(layer.marks, layer.marked["x"], layer.marked["y"], strict=True):
-        marker = next(spare) if mark.kind == MILESTONE else MARKERS[mark.kind]
-        panels[0].plot(x, y, marker=marker, color=shade, zorder=3, **MARK_STYLE)
-        label = SHIFT if mark.kind == SHIFT else mark.label
-        keys[label] = Line2D([], [], marker=marker, color="black", **MARK_STYLE)
-        for axes in panels if ruled else ():
-            axes.axvline(x, color=GREY, linewidth=0.7, linestyle=(0, (1, 2)), zorder=1)
-    return keys
+def _draw_marks(panels: list[Any], chart: Chart) -> dict[str, str]:
+    """Markers on the first curve, and for a lone run a rule through every panel."""
+    markers: dict[str, str] = {}
+    spare, alone = cycle(MILESTONE_MARKERS), len(chart.layers) == 1
+    for i, layer in enumerate(chart.layers):
+        for mark, x, y in zip(layer.marks, layer.marked["x"], layer.marked["y"], strict=True):
+            label = SHIFT if mark.kind == SHIFT else mark.label
+            if label not in markers:
+                markers[label] = next(spare) if mark.kind == MILESTONE else MARKERS[mark.kind]
+            shade = "black" if alone else colour(i)
+            panels[0].plot(x, y, marker=markers[label], color=shade, zorder=3, **MARK_STYLE)
+            for axes in panels if alone else ():
+                axes.axvline(x, color=GREY, linewidth=0.7, linestyle=(0, (1, 2)), zorder=1)
+    return markers
+
+
+def _add_legend(figure: Sheet, chart: Chart, markers: dict[str, str]) -> None:
+    """Of the runs, each with its headline, and of the marks."""
+    keys = {}
+    for i, layer in enumerate(chart.layers if len(chart.layers) > 1 else ()):
+        label = " – ".join([layer.trace.name, *leading_results(layer.trace.run, 1)])
+        keys[Line2D([], [], color=colour(i), linewidth=2.5)] = literal(fitted(label, 70))
+    for label, marker in markers.items():
+        keys[Line2D([], [], marker=marker, color="black", **MARK_STYLE)] = label
+    if keys:
+        columns = max(1, int(13 * figure.get_figwidth() / (max(map(len, keys.values())) + 8)))
+        style: dict[str, Any] = {"ncols": columns, "frameon": False, "fontsize": 9.5}
+        figure.legend(list(keys), list(keys.values()), loc="outside lower center", **style)
 
 
 def _grid(chart: Chart) -> tuple[Sheet, list[Any]]:
@@ -82,27 +99,11 @@ def _grid(chart: Chart) -> tuple[Sheet, list[Any]]:
 
 def draw_chart(chart: Chart) -> Figure:
     figure, panels = _grid(chart)
-    figure.chart, alone = chart, len(chart.layers) == 1
+    figure.chart = chart
     for axes, panel, span in zip(panels, chart.panels, chart.y_spans, strict=True):
         _draw_panel(axes, chart, panel, span)
     panels[0].set_xlim(padded(chart.x_span, 0.02))
-    marks: dict[str, Any] = {}
-    runs = []
-    for i, layer in enumerate(chart.layers):
-        marks |= _draw_marks(panels, layer, "black" if alone else colour(i), alone)
-        [result] = leading_results(layer.trace.run, 1)
-        name = literal(fitted(f"{layer.trace.name} – {result}", 70))
-        runs.append((Line2D([], [], color=colour(i), linewidth=2.5), name))
-    keys = [*([] if alone else runs), *((key, label) for label, key in marks.items())]
-    if keys:
-        letters = max(len(label) for _, label in keys) + 8
-        figure.legend(
-            *zip(*keys, strict=True),
-            loc="outside lower center",
-            ncols=max(1, int(13 * figure.get_figwidth() / letters)),
-            frameon=False,
-            fontsize=9.5,
-        )
+    _add_legend(figure, chart, _draw_marks(panels, chart))
     figure.set_title(chart.title, chart.subtitles)
     figure.align_ylabels()
     return figure

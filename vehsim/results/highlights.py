@@ -13,12 +13,14 @@ _ENERGIES = ("energy_per_distance", "range", "battery_energy", "peak_speed_error
 
 
 def _asked_for(run: Run) -> list[str]:
-    """The milestones, with a stopping distance first; then what a drive cycle is run for."""
+    """The first milestone or a stopping distance, the logs' errors, and then the rest."""
     names = [name for name in run.metrics if milestone_level(name)][:MOST_MILESTONES]
+    # It is enough to say once that a milestone was not reached.
+    names = [name for name in names if name.startswith("time_") or not math.isnan(run[name])]
     names.sort(key=lambda name: name != "distance_to_0mps")
     if "target_speed" in run:
         names += [name for name in _ENERGIES if name in run and not math.isnan(run[name])]
-    return names + [f"rmse_{name}" for name in run.config.measured]
+    return [*names[:1], *(f"rmse_{name}" for name in run.config.measured), *names[1:]]
 
 
 def _text(run: Run, name: str, digits: int = 5) -> str:
