@@ -7,6 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.text import Annotation
 
@@ -19,6 +22,8 @@ from .styles import GREY as GREY
 from .styles import colour as colour
 
 PANEL_INCHES = 5.2, 3.3
+# Without the last yellow, which is lost on white.
+SHADES = ListedColormap(colormaps["viridis"](np.linspace(0, 0.88, 256)))
 _MARK_FIELD = {"png": "Description", "svg": "Description", "pdf": "Checker"}
 
 

@@ -5,18 +5,15 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.collections import LineCollection
-from matplotlib.colors import ListedColormap, LogNorm
+from matplotlib.colors import LogNorm
 
 from ..config.sweep.design import Span
 from ..results.batch import Batch
 from ..results.display import axis_label, display_unit
-from .canvas import Sheet, colour, fitted, legend, literal, panels
+from .canvas import SHADES, Sheet, colour, fitted, legend, literal, panels
 
 MOST_TRAJECTORIES = 200
-# Without the last yellow, which is lost on white.
-SHADES = ListedColormap(colormaps["viridis"](np.linspace(0, 0.88, 256)))
 
 
 def is_logarithmic(batch: Batch, key: str) -> bool:
