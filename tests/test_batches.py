@@ -1,5 +1,7 @@
 """simulate_many."""
 
+import threading
+
 import numpy as np
 import pytest
 from random_cars import random_car
@@ -7,6 +9,8 @@ from support import CASE_NAMES, REFERENCE, SPRINT, assert_same_bits, case, run_c
 
 import vehsim
 from vehsim.declarations.outputs import METRICS, SIGNALS
+from vehsim.simulation.many import LEAST_COMPILED_PART
+from vehsim.simulation.plan import Plan
 
 
 @pytest.mark.parametrize("source", [*CASE_NAMES, *range(12)])
@@ -42,15 +46,29 @@ def test_a_case_has_the_same_bits_in_any_batch_and_alone(source):
             np.testing.assert_array_equal(run[name][:-1], whole[name][i, : len(run.time) - 1], name)
 
 
-@pytest.mark.parametrize("method", ["Rodas5P", "Radau"])
-def test_workers_do_not_change_the_bits(method):
-    config, cases = (
-        case("sprint_75m", {"solver.method": method}),
-        {"drive.gear_ratio": np.linspace(2, 8, 9)},
-    )
-    assert_same_bits(
-        *(vehsim.simulate_many(config, cases, signals=["speed", "grip"], workers=n) for n in (1, 2))
-    )
+def two_ways(method, count):
+    config = case("sprint_75m", {"solver.method": method})
+    cases = {"drive.gear_ratio": np.linspace(2, 8, count)}
+    for workers in (1, 2):
+        yield vehsim.simulate_many(config, cases, signals=["speed", "grip"], workers=workers)
+
+
+def test_processes_do_not_change_the_bits():
+    assert_same_bits(*two_ways("Radau", 9))
+
+
+def test_threads_do_not_change_the_bits(monkeypatch):
+    batches = two_ways("Rodas5P", LEAST_COMPILED_PART + 50)
+    alone, fill, both_began, threads = next(batches), Plan.fill, threading.Barrier(2), set()
+
+    def fill_together(*arguments):
+        threads.add(threading.current_thread())
+        both_began.wait(60)
+        fill(*arguments)
+
+    monkeypatch.setattr(Plan, "fill", fill_together)
+    assert_same_bits(alone, next(batches))
+    assert len(threads) == 2
 
 
 def test_default_method_is_radau_for_one_and_rodas_for_many():

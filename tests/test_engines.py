@@ -3,72 +3,37 @@
 import json
 import os
 import random
+import re
 import resource
-import shutil
 import signal
 import subprocess
-import tempfile
+import sys
 import time
 from pathlib import Path
 
 import pytest
 from distributed import Client, LocalCluster
-from support import COMMAND, IN_THE_FOREGROUND, INTERRUPTED, SPRINT, assert_same_bits, write
+from support import IN_THE_FOREGROUND, INTERRUPTED, SPRINT, assert_same_bits, write
+from sweeping import SWEEP, shards, start, wait_until, write_sweep
 
 import vehsim
 
-AWKWARD = 'it\'s a "$(touch pwned)" `touch pwned` 100%.h5'
-SWEEP = ["sweep", "car.yaml", "-o", "out.h5"]
-
-
-def slurm_answers():
-    return (
-        shutil.which("sinfo")
-        and not subprocess.run(["timeout", "5", "sinfo"], capture_output=True).returncode
-    )
-
-
-needs_slurm = pytest.mark.skipif(
-    "VEHSIM_NEEDS_SLURM" not in os.environ and not slurm_answers(),
-    reason="no Slurm cluster answers here",
-)
-
-
-def write_sweep(count, method="Rodas5P"):
-    """Gives the result that every engine must match."""
-    sample = {"count": count, "parameters": {"road.friction": {"uniform": [0.5, 1.2]}}}
-    sweep = {"grid": {"vehicle.com_height": [0.28, 0.5]}, "sample": sample, "signals": ["speed"]}
-    config = {
-        "base": str(SPRINT),
-        "solver": {"method": method},
-        "output": {"interval": 2},
-        "sweep": sweep,
-    }
-    return vehsim.simulate_many(write("car.yaml", json.dumps(config)))
-
-
-def shards(folder="out.h5.shards"):
-    return {path.name: path.stat().st_mtime_ns for path in Path(folder).glob("*-[0-9]*.h5")}
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
-
-
-def start(*arguments, **options):
-    return subprocess.Popen(
-        [*COMMAND, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
-    )
+LOOPBACK = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+FORGET_VEHSIM = """
+import sys
+sys.modules.update({name: None for name in ["vehsim", *sys.modules] if name.startswith("vehsim")})
+"""
+SCHEDULER_WITHOUT_VEHSIM = f"""{FORGET_VEHSIM}
+import time, distributed
+cluster = distributed.LocalCluster(n_workers=0, **{LOOPBACK})
+print(cluster.scheduler_address, flush=True)
+time.sleep(600)
+"""
 
 
 @pytest.fixture
 def cluster():
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    ) as local:
+    with LocalCluster(n_workers=2, **LOOPBACK) as local:
         yield local
 
 
@@ -185,44 +150,29 @@ def test_a_killed_dask_worker(cluster):
     assert_same_bits(vehsim.read("out.h5"), expected)
 
 
-def test_paths_and_options_stay_text_in_the_slurm_script(cli):
+def test_a_dask_cluster_that_lacks_vehsim_or_workers_says_so(cli):
     expected = write_sweep(4)
-    options = ["--sbatch=--comment=a b $(touch pwned)", "--sbatch=-p debug"]
-    script = cli("sweep", "car.yaml", "-o", AWKWARD, "--slurm", 1, "--dry-run", *options).out
-    assert "#SBATCH '--comment=a b $(touch pwned)'\n#SBATCH -p debug\n" in script
-    subprocess.run(["sh", "-c", script], env=os.environ | {"SLURM_ARRAY_TASK_ID": "0"}, check=True)
-    assert_same_bits(vehsim.merge(AWKWARD), expected)
-    assert not Path("pwned").exists()
-    assert (
-        "one sbatch option" in cli(*SWEEP, "--slurm", 1, "--sbatch=-p x\ntouch pwned", status=2).err
+    with LocalCluster(n_workers=0, **LOOPBACK) as cluster, Client(cluster) as client:
+        command = [*SWEEP, "--dask", cluster.scheduler_address]
+        process = start(*command)
+        assert any("has no workers" in line for line in process.stderr)
+        cluster.scale(1)
+        assert process.communicate(timeout=120)[0].startswith("8 cases")
+        assert_same_bits(vehsim.read("out.h5"), expected)
+
+        Path("out.h5").unlink()
+        client.run(exec, FORGET_VEHSIM, {})
+        assert re.search("worker at .* cannot import vehsim", cli(*command, status=2).err)
+
+    scheduler = subprocess.Popen(
+        [sys.executable, "-c", SCHEDULER_WITHOUT_VEHSIM], stdout=subprocess.PIPE, text=True
     )
-
-
-def queue_is_empty():
-    time.sleep(0.2)
-    return not subprocess.run(
-        ["squeue", "-h", "-n", "vehsim,vehsim-merge"], capture_output=True, check=True
-    ).stdout
-
-
-@needs_slurm
-def test_a_slurm_array_with_a_cancelled_task(cli, monkeypatch):
-    with tempfile.TemporaryDirectory() as folder:
-        monkeypatch.chdir(folder)
-        expected, command = write_sweep(500), ["sweep", "car.yaml", "-o", AWKWARD, "--slurm", 3]
-        array, joining = (
-            word.strip(",.")
-            for word in cli(*command, "--sbatch=--hold").out.split()
-            if word[0].isdigit()
-        )
-        subprocess.run(["scancel", f"{array}_1"], check=True)
-        subprocess.run(["scontrol", "release", f"{array}_0,{array}_2,{joining}"], check=True)
-        wait_until(queue_is_empty, 240)
-        assert "shards are missing: 1, 4, 7" in Path(f"vehsim-merge-{joining}.log").read_text()
-        cli(*command, "--sbatch=--comment=it's $(touch pwned)")
-        wait_until(queue_is_empty, 240)
-        assert_same_bits(vehsim.read(AWKWARD), expected)
-        assert not list(Path().rglob("pwned"))
+    with scheduler:
+        try:
+            refusal = cli(*SWEEP, "--dask", scheduler.stdout.readline().strip(), status=2)
+        finally:
+            scheduler.kill()
+    assert "scheduler cannot import vehsim" in refusal.err
 
 
 def test_processes_racing_on_a_cold_cache_agree():

@@ -4,6 +4,7 @@ import csv
 import json
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 import xarray
@@ -132,6 +133,8 @@ def test_tire_files_are_swept_kept_and_exported_as_text(cli):
     )
     cli("sweep", "in/car.yaml", "-o", "out.h5")
     Path("in").rename("gone")
+    with h5py.File("out.h5") as file:
+        assert file["tire.file"].asstr()[1:3].tolist() == ["=1+1.tir", "b é.tir"]
     rows = list(csv.DictReader(cli("export", "out.h5").out.splitlines()))
     assert [row["tire.file"] for row in rows] == ["'=1+1.tir"] * 2 + ["b é.tir"] * 2
     assert float(rows[1]["end_speed"]) < float(rows[3]["end_speed"])

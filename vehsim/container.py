@@ -1,5 +1,6 @@
 """Opening vehsim's HDF5 files, which hold a config beside their results."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,9 @@ from .errors import InputError
 
 FORMAT_VERSION = 1
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
+# Some network disks have no locks. With a driver of its own, that choice cannot clash with another
+# reader of the same file in this process. On Windows only the default driver takes any path.
+_READING = {} if sys.platform == "win32" else {"driver": "stdio", "locking": False}
 
 
 def is_hdf5(path: Path) -> bool:
@@ -38,9 +42,7 @@ def open_file(path: Path) -> Any:
     if not is_hdf5(path):
         raise InputError(f"{path} is not an HDF5 file")
     with damage_explained(path):
-        # Some network disks have no locks. With a driver of its own, that choice cannot clash with
-        # another reader of the same file in this process.
-        file = h5py.File(path, "r", driver="stdio", locking=False)
+        file = h5py.File(path, "r", **_READING)
         if not {"format_version", "kind", "config"} <= set(file.attrs):
             raise InputError(f"{path} is an HDF5 file that vehsim did not write")
         if file.attrs["format_version"] > FORMAT_VERSION:
@@ -51,8 +53,17 @@ def open_file(path: Path) -> Any:
 
 
 def encoded(column: Any) -> Any:
-    """Text is stored at a fixed length, since some readers abort on any other kind."""
-    return np.char.encode(column, "utf-8") if column.dtype.kind == "U" else column
+    """Text is stored at a fixed length, since some readers abort on any other kind.
+
+    It is marked as UTF-8 only if it is not ASCII, since Octave cannot load text with that mark.
+    """
+    if column.dtype.kind != "U":
+        return column
+    import h5py
+
+    text = np.char.encode(column, "utf-8")
+    encoding = "ascii" if text.tobytes().isascii() else "utf-8"
+    return text.view(h5py.string_dtype(encoding, text.itemsize))
 
 
 def decoded(column: Any) -> Any:

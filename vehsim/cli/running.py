@@ -115,14 +115,14 @@ def sweep(
         list[str] | None, Option(metavar="OPTION", help="Passed on: --sbatch=--time=30.")
     ] = None,
     dry_run: Annotated[
-        bool, Option("--dry-run", help="Print the Slurm script and submit nothing.")
+        bool, Option("--dry-run", help="Print a Slurm script, and change nothing.")
     ] = False,
     json: Json = False,
     force: Force = False,
 ) -> None:
     """Run the config's sweep into one file. The same command resumes it."""
     from ..studies.sweep import command
-    from ..studies.sweep.slurm import array_script, submit
+    from ..studies.sweep.slurm import Jobs
 
     if sum(engine is not None for engine in (dask, slurm, shard or workers)) > 1:
         raise InputError("choose one of --workers, --dask, --shard and --slurm")
@@ -133,15 +133,15 @@ def sweep(
         missing = command.sweep_share(source, output, *_share(shard), workers, force)
         print(f"Share {shard} is done. Shards left before `vehsim merge`: {missing:,}.")
     elif slurm and not (shards := command.prepare(source, output, force)).is_merged():
+        jobs = Jobs(shards, slurm, sbatch or [], force)
         if dry_run:
-            print(array_script(shards, slurm, sbatch or [], force), end="")
+            print(jobs.script_for(config, overrides or []), end="")
             print(
                 "Nothing was submitted. After this script's tasks end, run `vehsim merge`.",
                 file=sys.stderr,
             )
         else:
-            shards.plan.warm()
-            array, joining = submit(shards, slurm, sbatch or [], force)
+            array, joining = jobs.submit()
             print(f"Submitted job array {array}, and its merge as job {joining}.")
     else:
         _conclude(command.sweep(source, output, workers=workers, dask=dask, force=force), json)

@@ -1,6 +1,7 @@
 """Writing a sweep's file from consecutive parts, in little memory."""
 
 import math
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,9 @@ from ..config.config import Config
 from ..declarations.block import Array
 from . import hdf5
 from .files import whole_file
+
+# Flushed as it grows, a sweep's file is on the disk almost as soon as its last case is solved.
+BYTES_BETWEEN_FLUSHES = 8_000_000
 
 
 def _reserve(file: Any, name: str, cases: int, like: Any) -> int:
@@ -32,12 +36,13 @@ def write_batch(
     attributes: Mapping[str, Any],
     parts: Iterable[Mapping[str, Any]],
     scratch: Path | None = None,
+    replace: bool | None = None,
 ) -> None:
     import h5py
 
     assert config.design is not None
-    start, offsets = 0, {}
-    with whole_file(path, scratch) as temporary, temporary.open("w+b") as raw:
+    start, unflushed, offsets = 0, 0, {}
+    with whole_file(path, scratch, replace=replace) as temporary, temporary.open("w+b") as raw:
         for part in parts:
             stop = start + len(part["status"])
             columns = {"case": np.arange(start, stop), **part}
@@ -52,5 +57,8 @@ def write_batch(
             # The data go in by plain writes, which fail cleanly when the disk is full.
             for name, column in columns.items():
                 raw.seek(offsets[name] + start * column.itemsize * math.prod(column.shape[1:]))
-                raw.write(np.ascontiguousarray(column).data)
+                unflushed += raw.write(np.ascontiguousarray(column).data)
+            if unflushed > BYTES_BETWEEN_FLUSHES:
+                os.fsync(raw.fileno())
+                unflushed = 0
             start = stop

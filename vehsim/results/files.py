@@ -55,16 +55,39 @@ def _flush(path: Path, access: int) -> None:
         os.close(descriptor)
 
 
+class NameTakenError(InputError):
+    """Another file came to an output's name while vehsim worked."""
+
+
+def _name_anew(temporary: Path, target: Path) -> None:
+    """Unlike a rename, a link fails if the name is taken."""
+    try:
+        os.link(temporary, target)
+    except OSError:
+        if target.exists():
+            raise NameTakenError(
+                f"{target} appeared while vehsim worked, and is left as it is."
+            ) from None
+        # Not every file system has links.
+        temporary.replace(target)
+
+
 @contextmanager
-def whole_file(path: Path, scratch: Path | None = None) -> Iterator[Path]:
-    """A temporary path, in `scratch` or beside `path`, that becomes `path` if all goes well."""
+def whole_file(
+    path: Path, scratch: Path | None = None, *, replace: bool | None = None
+) -> Iterator[Path]:
+    """A temporary path, in `scratch` or beside `path`, that becomes `path` if all goes well.
+
+    Unless `replace` says otherwise, it replaces a file only if one was there at the start.
+    """
     target = path.resolve()
+    publish = Path.replace if (target.exists() if replace is None else replace) else _name_anew
     temporary = (scratch or target.parent) / f".{secrets.token_hex(6)}.partial"
     partial_files.add(temporary)
     try:
         yield temporary
         _flush(temporary, os.O_RDWR)
-        temporary.replace(target)
+        publish(temporary, target)
         # Not every file system can flush a folder.
         with suppress(OSError):
             _flush(target.parent, os.O_RDONLY)

@@ -44,14 +44,14 @@ def attributes_of(name: str, quantity: Quantity | None = None) -> dict[str, Any]
 
 
 @contextmanager
-def new_file(path: Path) -> Iterator[Any]:
+def new_file(path: Path, *, replace: bool | None = None) -> Iterator[Any]:
     """An HDF5 file that is built in memory, since HDF5 cannot recover from a full disk."""
     import h5py
 
     image = io.BytesIO()
     with h5py.File(image, "w", track_order=True) as file:
         yield file
-    with whole_file(path) as temporary:
+    with whole_file(path, replace=replace) as temporary:
         temporary.write_bytes(image.getbuffer())
 
 

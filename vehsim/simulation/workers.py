@@ -15,12 +15,20 @@ from ..errors import InputError
 T = TypeVar("T")
 Tasks = Iterable[tuple[Any, ...]]
 
+# A thread that is busy in Python would otherwise hold up each of a worker's calls by 5 ms.
+SWITCH_SECONDS = 1e-4
+
 _this_thread = threading.local()
 
 
 def granted_cores() -> int:
     """The CPUs that this process may use, which on a cluster are not the node's."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    import joblib
+
+    # It heeds affinity and cgroup quotas, but a site's Slurm may set neither.
+    cores: int = joblib.cpu_count()
+    grant = os.getenv("SLURM_CPUS_PER_TASK") or os.getenv("SLURM_CPUS_ON_NODE", "")
+    return min(cores, max(1, int(grant))) if grant.isdecimal() else cores
 
 
 def stop_if_cancelled() -> None:
@@ -32,11 +40,13 @@ def stop_if_cancelled() -> None:
 def _on_threads(function: Callable[..., T], tasks: Tasks, workers: int) -> Generator[T, None, None]:
     from multiprocessing.pool import ThreadPool
 
-    cancelled = threading.Event()
+    cancelled, usual = threading.Event(), sys.getswitchinterval()
     pool = ThreadPool(workers, setattr, (_this_thread, "cancelled", cancelled))
     try:
+        sys.setswitchinterval(SWITCH_SECONDS)
         yield from pool.imap_unordered(lambda task: function(*task), tasks)
     finally:
+        sys.setswitchinterval(usual)
         cancelled.set()
         pool.terminate()
         # A thread that is still in h5py when Python exits would hang or crash it.

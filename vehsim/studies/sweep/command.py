@@ -1,28 +1,22 @@
 """Starting, resuming and merging a sweep."""
 
-import logging
 import shlex
-from contextlib import closing
+from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 from typing import Any
-
-from rich.filesize import decimal
 
 from ...config.load import Source, load
 from ...errors import InputError
 from ...results.batch import Batch
 from ...results.batch_file import write_batch
-from ...results.files import Destination, check_destination, kind_of
+from ...results.files import Destination, NameTakenError, check_destination, kind_of
 from ...results.read import read
-from ...simulation.plan import Plan
-from ...simulation.workers import granted_cores
-from ..progress import progress_bar
-from .engines import on_dask, on_local_workers
-from .second_opinion import second_opinion
-from .shards import Shards, folder_of, listing
-
-log = logging.getLogger("vehsim")
+from ...simulation.plan import Columns, Plan
+from .engines import solving
+from .folder import Folder
+from .second_opinion import checked_cases, second_opinion
+from .shards import Shards
 
 
 def _shards_of(source: Source, output: Path) -> Shards:
@@ -43,67 +37,54 @@ def _shards_of(source: Source, output: Path) -> Shards:
     return shards
 
 
-def prepare(
-    source: Source, output: Destination, force: bool = False, merged_here: bool = True
-) -> Shards:
-    """Refuse whatever can be refused before any work, then open the sweep's folder."""
-    shards = _shards_of(source, check_destination(output, force=True))
-    if shards.is_merged():
-        return shards
-    check_destination(output, None, force)
+def _check(shards: Shards, force: bool, copies: int) -> None:
+    check_destination(shards.output, None, force)
     if not shards.plan_file.exists():
-        shards.check_room(shards.cases * (2 if merged_here else 1))
+        shards.check_room(shards.cases * copies)
         shards.plan.check()
-    shards.refuse_others(discard=force)
-    shards.open()
+    if not force:
+        shards.folder.refuse_all_but(shards.fingerprint)
+
+
+def prepare(source: Source, output: Destination, force: bool) -> Shards:
+    """Refuse whatever can be refused before any work. It changes nothing."""
+    shards = _shards_of(source, check_destination(output, force=True))
+    if not shards.is_merged():
+        _check(shards, force, copies=2)
     return shards
 
 
-def supply(
-    shards: Shards, indices: list[int], workers: int | None = None, dask: Any = None
-) -> None:
-    wanted = shards.cases_in(indices)
-    shards.check_room(wanted)
-    size = decimal(shards.cases * shards.case_bytes)
-    log.info(f"{shards.cases:,} cases on {shards.plan.method}, about {size}.")
-    log.info(f"Running {len(indices):,} of {shards.count:,} shards.")
-    workers = granted_cores() if workers is None else workers
-    engine = (
-        on_local_workers(shards, indices, workers)
-        if dask is None
-        else on_dask(shards, indices, dask)
+def _kept_apart(shards: Shards, cause: str) -> InputError:
+    command = shlex.join(["vehsim", "merge", str(shards.output)])
+    return InputError(
+        f"{cause} The sweep is whole in {shards.folder.path}. Move that file away, or add --force "
+        f"to replace it, and run:\n  {command}"
     )
-    with closing(engine), progress_bar(wanted, "cases") as advance:
-        for cases in engine:
-            advance(cases)
 
 
-def _as_ranges(indices: list[int]) -> str:
-    runs = [
-        [index for _, index in run]
-        for _, run in groupby(enumerate(indices), lambda pair: pair[1] - pair[0])
-    ]
-    shown = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:40]]
-    return ", ".join(shown + ["..."] * (len(runs) > 40))
+def _join(shards: Shards, read_shard: Callable[[int], Columns], force: bool) -> None:
+    plan, parts = shards.plan, map(read_shard, range(shards.count))
+    notes = {"fingerprint": shards.fingerprint} | second_opinion(shards, read_shard)
+    try:
+        write_batch(shards.output, plan.config, plan.time, notes, parts, shards.folder.path, force)
+    except NameTakenError as error:
+        raise _kept_apart(shards, str(error)) from None
 
 
-def _merged(shards: Shards) -> Batch:
-    if not shards.is_merged():
-        if missing := shards.missing():
-            command = shlex.join(
-                ["vehsim", "sweep", str(shards.plan_file), "-o", str(shards.output)]
-            )
-            raise InputError(
-                f"{len(missing):,} of {shards.count:,} shards are missing: {_as_ranges(missing)}. "
-                f"Repeat the sweep's own command to supply them, or run:\n  {command}"
-            )
-        shards.discard_partial_files()
-        shards.check_room(shards.cases)
-        plan, notes = shards.plan, {"fingerprint": shards.fingerprint} | second_opinion(shards)
-        write_batch(shards.output, plan.config, plan.time, notes, shards.parts(), shards.folder)
-    shards.clear()
-    batch: Batch = read(shards.output)
-    return batch
+def _solve_and_join(shards: Shards, workers: int | None, dask: Any, force: bool) -> None:
+    """The second opinion and the merge go on while the workers solve the shards after them."""
+    checked = {case // shards.size for case in checked_cases(shards)}
+    missing = sorted(shards.missing(), key=lambda index: index not in checked)
+    shards.check_room(shards.cases_in(missing) + shards.cases)
+    awaited = set(missing)
+    with solving(shards, missing, workers, dask) as solved:
+
+        def read_once_solved(index: int) -> Columns:
+            while index in awaited:
+                awaited.remove(next(solved))
+            return shards.read(index)
+
+        _join(shards, read_once_solved, force)
 
 
 def sweep(
@@ -118,38 +99,73 @@ def sweep(
 
     It uses every granted core, or `workers` of them, or the Dask scheduler or client `dask`.
     """
-    shards = prepare(config, output, force)
-    if not shards.is_merged() and (missing := shards.missing()):
-        supply(shards, missing, workers, dask)
-    return _merged(shards)
+    shards = _shards_of(config, check_destination(output, force=True))
+    with shards.folder.locked():
+        if not shards.is_merged():
+            _check(shards, force, copies=2)
+            shards.folder.keep_only(shards.fingerprint, force)
+            # Separate jobs may be writing theirs.
+            if not shards.claim_file.exists():
+                shards.discard_partial_files()
+            shards.keep_plan()
+            _solve_and_join(shards, workers, dask, force)
+        shards.clear()
+        batch: Batch = read(shards.output)
+    return batch
 
 
 def sweep_share(
     config: Source, output: Destination, share: int, shares: int, workers: int | None, force: bool
 ) -> int:
     """Run one of several shares of a sweep, and give how many shards are still missing."""
-    shards = prepare(config, output, force, merged_here=False)
+    shards = _shards_of(config, check_destination(output, force=True))
     if shards.is_merged():
         return 0
-    supply(shards, [index for index in shards.missing() if index % shares == share], workers)
+    # Once a sweep has begun, a file at its output is for the merge to refuse.
+    if not shards.claim_file.exists():
+        _check(shards, force, copies=1)
+        shards.claim(force)
+    own = [index for index in shards.missing() if index % shares == share]
+    shards.check_room(shards.cases_in(own))
+    with solving(shards, own, workers) as solved:
+        list(solved)
     return len(shards.missing())
+
+
+def _as_ranges(indices: list[int]) -> str:
+    runs = [
+        [index for _, index in run]
+        for _, run in groupby(enumerate(indices), lambda pair: pair[1] - pair[0])
+    ]
+    shown = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:40]]
+    return ", ".join(shown + ["..."] * (len(runs) > 40))
+
+
+def _refuse_gaps(shards: Shards) -> None:
+    if missing := shards.missing():
+        command = shlex.join(["vehsim", "sweep", str(shards.plan_file), "-o", str(shards.output)])
+        raise InputError(
+            f"{len(missing):,} of {shards.count:,} shards are missing: {_as_ranges(missing)}. "
+            f"Repeat the sweep's own command to solve them, or run:\n  {command}"
+        )
 
 
 def merge(output: Destination, *, force: bool = False) -> Batch:
     """Join a sweep's shards into its one file."""
-    output = Path(output)
-    folder, found = folder_of(output), listing(folder_of(output))
-    begun = {match["fingerprint"] for match in found if match["index"] != "plan"}
-    plans = [folder / match[0] for match in found if match["index"] == "plan"]
-    if not plans:
-        if kind_of(output) != "sweep":
-            raise InputError(f"there is nothing to merge: no sweep has begun in {folder}")
-        batch: Batch = read(output)
-        return batch
-    shards = _shards_of(
-        max(plans, key=lambda path: (path.name[:12] in begun, path.stat().st_mtime)), output
-    )
-    if not shards.is_merged():
-        check_destination(output, None, force)
-        shards.refuse_others(discard=False)
-    return _merged(shards)
+    folder = Folder(output := Path(output))
+    plans = [folder.path / file[0] for file in folder.files() if file["part"] == "plan"]
+    if plans:
+        shards = _shards_of(max(plans, key=lambda path: path.stat().st_mtime), output)
+        with folder.locked():
+            if not shards.is_merged():
+                _refuse_gaps(shards)
+                if check_destination(output, force=True).exists() and not force:
+                    raise _kept_apart(shards, f"{output} exists, and is left as it is.")
+                shards.discard_partial_files()
+                shards.check_room(shards.cases)
+                _join(shards, shards.read, force)
+            shards.clear()
+    elif kind_of(output) != "sweep":
+        raise InputError(f"there is nothing to merge: no sweep has begun in {folder.path}")
+    batch: Batch = read(output)
+    return batch

@@ -1,5 +1,6 @@
 """A few of a Rodas5P sweep's cases, run again on SciPy's Radau."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ...declarations.methods import COMPILED
 from ...declarations.outputs import FAILED, STATES
 from ...errors import SolverError
+from ...simulation.plan import Columns
 from ...simulation.single import simulate
 from .shards import Shards
 
@@ -16,16 +18,20 @@ ENOUGH_STEPS = 5_000
 RADAU_AT_ITS_DEFAULTS = {"solver": None, "measured": None, "output": {"steps": True}}
 
 
-def second_opinion(shards: Shards) -> dict[str, Any]:
-    """The largest difference in an end state or end time, over that quantity's size in the run."""
+def checked_cases(shards: Shards) -> list[int]:
     if shards.plan.method != COMPILED:
+        return []
+    return sorted(set(np.linspace(0, shards.cases - 1, MOST_CASES).astype(int).tolist()))
+
+
+def second_opinion(shards: Shards, read: Callable[[int], Columns]) -> dict[str, Any]:
+    """The largest difference in an end state or end time, over that quantity's size in the run."""
+    if not (cases := checked_cases(shards)):
         return {}
     differences, steps = {}, 0.0
-    for case in np.unique(np.linspace(0, shards.cases - 1, MOST_CASES).astype(int)).tolist():
-        swept = {
-            name: column[case % shards.size]
-            for name, column in shards.read(case // shards.size).items()
-        }
+    for case in cases:
+        index, row = divmod(case, shards.size)
+        swept = {name: column[row] for name, column in read(index).items()}
         if swept["status"] == FAILED or steps > ENOUGH_STEPS:
             continue
         try:

@@ -2,10 +2,8 @@
 
 import hashlib
 import math
-import re
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +18,7 @@ from ...kernels.jit import source_digest
 from ...results import hdf5
 from ...results.files import kind_of
 from ...simulation.plan import Columns, Plan
+from .folder import Folder
 
 FEWEST_SHARDS, MOST_SHARDS = 32, 100_000
 # A shard is kept to about a second's work, and to little memory.
@@ -28,10 +27,8 @@ COMPILED_STEPS_A_SECOND, SCIPY_STEPS_A_SECOND = 5_000_000, 5_000
 USUAL_STEPS = 100
 # Fewer would leave lanes idle.
 FEWEST_COMPILED_CASES = 32
-
-_OURS = re.compile(
-    r"(?P<fingerprint>[0-9a-f]{12})-(?P<index>\d+|plan)\.h5|\.\w+\.partial|vehsim-[\d-]+\.log"
-)
+# Jobs that start together take turns to claim the output.
+SECONDS_FOR_OTHER_JOBS = 20
 
 
 def build() -> str:
@@ -62,15 +59,6 @@ def fingerprint(plan: Plan) -> str:
     return digest.hexdigest()[:12]
 
 
-def folder_of(output: Path) -> Path:
-    return output.resolve().with_name(f"{output.resolve().name}.shards")
-
-
-def listing(folder: Path) -> list[re.Match[str]]:
-    names = [path.name for path in folder.iterdir()] if folder.is_dir() else []
-    return [match for match in map(_OURS.fullmatch, names) if match]
-
-
 def _shard_size(plan: Plan, case_bytes: int) -> int:
     """It follows from the config alone, so that every engine cuts a sweep alike."""
     cases, steps = plan.design.size, USUAL_STEPS + plan.variants[0].knot_count
@@ -86,9 +74,10 @@ class Shards:
     """A sweep's unfinished work, in a folder beside its output."""
 
     def __init__(self, plan: Plan, output: Path) -> None:
-        self.plan, self.output, self.folder = plan, output, folder_of(output)
+        self.plan, self.output, self.folder = plan, output, Folder(output)
         self.fingerprint, self.cases = fingerprint(plan), plan.design.size
-        self.plan_file = self.folder / f"{self.fingerprint}-plan.h5"
+        self.plan_file = self.folder.path / f"{self.fingerprint}-plan.h5"
+        self.claim_file = self.folder.path / f"{self.fingerprint}-claim"
         self.case_bytes = 8 + sum(column.nbytes for column in plan.empty(1).values())
         self.size = _shard_size(plan, self.case_bytes)
         self.count = math.ceil(self.cases / self.size)
@@ -100,10 +89,10 @@ class Shards:
         return sum(stop - start for start, stop in map(self.span, indices))
 
     def path(self, index: int) -> Path:
-        return self.folder / f"{self.fingerprint}-{index}.h5"
+        return self.folder.path / f"{self.fingerprint}-{index}.h5"
 
     def missing(self) -> list[int]:
-        present = {match[0] for match in listing(self.folder)}
+        present = {file[0] for file in self.folder.files()}
         return [index for index in range(self.count) if self.path(index).name not in present]
 
     def is_merged(self) -> bool:
@@ -112,43 +101,39 @@ class Shards:
         with open_file(self.output) as file:
             return bool(file.attrs.get("fingerprint") == self.fingerprint)
 
-    def refuse_others(self, discard: bool) -> None:
-        others = [
-            m for m in listing(self.folder) if m["fingerprint"] not in (None, self.fingerprint)
-        ]
-        if discard:
-            self._remove(match[0] for match in others)
-        elif any(match["index"] != "plan" for match in others):
-            raise InputError(
-                f"{self.folder} holds shards of another config, input file or version. Finish that "
-                "sweep (`vehsim merge` says how), choose another output, or discard it: --force."
-            )
-
     def check_room(self, cases: int) -> None:
         """Refuse to start what the disk cannot hold."""
-        needed, free = cases * self.case_bytes, shutil.disk_usage(self.folder.parent).free
+        place = self.folder.path.parent
+        needed, free = cases * self.case_bytes, shutil.disk_usage(place).free
         if needed > free:
             raise InputError(
-                f"the sweep needs {decimal(needed)}, and {self.folder.parent} has {decimal(free)} "
+                f"the sweep needs {decimal(needed)}, and {place} has {decimal(free)} "
                 "free. Free some space, or keep fewer signals, times or cases."
             )
 
-    def open(self) -> None:
+    def keep_plan(self) -> None:
         """Keep the resolved config beside the shards, so that later edits cannot reach its jobs."""
-        self.folder.mkdir(exist_ok=True)
         if not self.plan_file.exists():
-            with hdf5.new_file(self.plan_file) as file:
+            with hdf5.new_file(self.plan_file, replace=True) as file:
                 hdf5.stamp(file, "plan", self.plan.config, {})
 
+    def claim(self, force: bool) -> None:
+        """Keep the output for separate jobs, which can hold no lock while they queue."""
+        if not self.claim_file.exists():
+            with self.folder.locked(SECONDS_FOR_OTHER_JOBS):
+                self.folder.keep_only(self.fingerprint, force)
+                self.keep_plan()
+                self.claim_file.touch()
+
     def write(self, index: int, columns: Columns) -> None:
-        with hdf5.new_file(self.path(index)) as file:
+        with hdf5.new_file(self.path(index), replace=True) as file:
             for name, column in columns.items():
                 file[name] = column
 
-    def supply(self, index: int) -> int:
-        """Solve and write one shard, and give its number of cases."""
+    def solve_shard(self, index: int) -> int:
+        """Solve and write one shard, and give its index."""
         self.write(index, self.plan.solve(*self.span(index)))
-        return self.cases_in([index])
+        return index
 
     def read(self, index: int) -> Columns:
         import h5py
@@ -161,20 +146,10 @@ class Shards:
                 f"cannot read {self.path(index)} ({error}). Delete it, and run the sweep again."
             ) from None
 
-    def parts(self) -> Iterator[Columns]:
-        return map(self.read, range(self.count))
-
-    def _remove(self, names: Iterable[str]) -> None:
-        for name in names:
-            (self.folder / name).unlink(missing_ok=True)
-
     def discard_partial_files(self) -> None:
         """Free the space of writes that were killed."""
-        self._remove(match[0] for match in listing(self.folder) if match[0].endswith(".partial"))
+        self.folder.remove(lambda file: file[0].endswith(".partial"))
 
     def clear(self) -> None:
         """Remove what the merged file makes needless, and nothing of another sweep's."""
-        found = listing(self.folder)
-        self._remove(m[0] for m in found if m["fingerprint"] in (None, self.fingerprint))
-        with suppress(OSError):
-            self.folder.rmdir()
+        self.folder.remove(lambda file: file["fingerprint"] in (None, self.fingerprint))

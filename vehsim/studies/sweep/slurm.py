@@ -1,77 +1,78 @@
 """A sweep as a Slurm job array, with its merge chained after it."""
 
-import re
 import shlex
-import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from ...errors import InputError
+from . import sbatch
 from .shards import Shards
 
 
-def _directive(option: str) -> str:
-    """`-p short` is two words, and `--comment=a b` is one."""
-    if not option.startswith("-") or not option.isprintable():
-        raise InputError(
-            f"--sbatch={option!r}: must be one sbatch option, such as --sbatch=--time=30"
-        )
-    if re.match(r"-a|--array", option):
-        raise InputError("--slurm TASKS sets the array. Leave --array out of --sbatch.")
-    spaced = re.fullmatch(r"(-[-\w]+) +(.*)", option)
-    return f"#SBATCH {shlex.join(spaced.groups() if spaced else [option])}"
+class Jobs:
+    """Both start in the present folder, so a relative path in an option means what it does here."""
 
+    def __init__(self, shards: Shards, tasks: int, options: Sequence[str], force: bool) -> None:
+        self._shards, self._output = shards, shards.output.resolve()
+        self._tasks, self._force = min(tasks, shards.count), force
+        self._options = [sbatch.users_option(option) for option in options]
 
-def _script(own: list[str], options: Sequence[str], command: str) -> str:
-    directives = [f"#SBATCH {option}" for option in own] + [
-        _directive(option) for option in options
-    ]
-    return "\n".join(["#!/bin/sh", *directives, f"exec {command}", ""])
+    def _vehsim(self, *arguments: object) -> str:
+        words = [sys.executable, "-m", "vehsim", *map(str, arguments), *["--force"] * self._force]
+        return f"exec {shlex.join(words)}"
 
+    def _script(self, own: list[str], command: str) -> str:
+        return sbatch.script([*([option] for option in own), *self._options], command)
 
-def _vehsim(*arguments: object, force: bool) -> str:
-    return shlex.join([sys.executable, "-m", "vehsim", *map(str, arguments), *["--force"] * force])
+    def _array_script(self, logs: Path, source: Sequence[object], first: str = "") -> str:
+        own = [
+            "--job-name=vehsim",
+            f"--array=0-{self._tasks - 1}",
+            f"--output={sbatch.log_path(logs, 'vehsim-%A-%a.log')}",
+        ]
+        sweep = self._vehsim("sweep", *source, "-o", self._output)
+        share = f'--shard "$SLURM_ARRAY_TASK_ID/{self._tasks}"'
+        return self._script(own, f'{first}{sweep} {share} --workers "${{SLURM_CPUS_ON_NODE:-1}}"')
 
+    def _merge_script(self) -> str:
+        log = sbatch.log_path(self._output.parent, "vehsim-merge-%j.log")
+        own = ["--job-name=vehsim-merge", f"--output={log}"]
+        return self._script(own, self._vehsim("merge", self._output))
 
-def array_script(shards: Shards, tasks: int, options: Sequence[str], force: bool) -> str:
-    tasks = min(tasks, shards.count)
-    command = _vehsim("sweep", shards.plan_file, "-o", shards.output.resolve(), force=force)
-    share = f'--shard "$SLURM_ARRAY_TASK_ID/{tasks}" --workers "${{SLURM_CPUS_ON_NODE:-1}}"'
-    return _script(
-        ["--job-name=vehsim", f"--array=0-{tasks - 1}", "--output=vehsim-%A-%a.log"],
-        options,
-        f"{command} {share}",
-    )
+    def script_for(self, config: Path, overrides: Sequence[str]) -> str:
+        """An array that reads the user's own config, and so needs nothing to be written first."""
+        here = f"cd {shlex.quote(str(Path.cwd()))} || exit\n"
+        return self._array_script(self._output.parent, [config.absolute(), *overrides], here)
 
+    def _submit_array(self) -> str | None:
+        shards = self._shards
+        script = self._array_script(shards.folder.path, [shards.plan_file])
+        shards.plan.warm()
+        was_claimed = shards.claim_file.exists()
+        shards.claim(self._force)
+        try:
+            return sbatch.submit(script)
+        except InputError:
+            if not was_claimed:
+                shards.claim_file.unlink()
+            raise
 
-def merge_script(shards: Shards, options: Sequence[str], force: bool) -> str:
-    command = _vehsim("merge", shards.output.resolve(), force=force)
-    return _script(["--job-name=vehsim-merge", "--output=vehsim-merge-%j.log"], options, command)
-
-
-def _sbatch(script: str, folder: Path, *options: str) -> str:
-    try:
-        done = subprocess.run(
-            ["sbatch", "--parsable", *options],
-            input=script,
-            cwd=folder,
-            capture_output=True,
-            text=True,
-        )
-    except FileNotFoundError:
-        raise InputError(
-            "sbatch is not on the PATH. Run this on a Slurm login node, or add --dry-run."
-        ) from None
-    if done.returncode:
-        raise InputError(f"sbatch refused the job: {done.stderr.strip()}")
-    return done.stdout.strip().split(";")[0]
-
-
-def submit(shards: Shards, tasks: int, options: Sequence[str], force: bool) -> tuple[str, str]:
-    """The job numbers of the array and of its merge."""
-    array = _sbatch(array_script(shards, tasks, options, force), shards.folder)
-    # With afterok, one failed task would leave the merge waiting for ever.
-    return array, _sbatch(
-        merge_script(shards, options, force), shards.folder.parent, f"--dependency=afterany:{array}"
-    )
+    def submit(self) -> tuple[str, str]:
+        """The job numbers of the array and of its merge."""
+        merge = ["vehsim", "merge", str(self._shards.output), *["--force"] * self._force]
+        remedy = f"When it has ended, run:\n  {shlex.join(merge)}"
+        if not (array := self._submit_array()):
+            raise InputError(
+                "sbatch gave no number for the job array, so no merge is chained to it. "
+                f"`squeue --name vehsim` shows whether it is queued. {remedy}"
+            )
+        try:
+            # With afterok, one failed task would leave the merge waiting for ever.
+            joining = sbatch.submit(self._merge_script(), f"--dependency=afterany:{array}")
+        except InputError as error:
+            raise InputError(
+                f"job array {array} is queued, but its merge is not: {error}\n"
+                f"`scancel {array}` withdraws the array. {remedy}"
+            ) from None
+        return array, joining or "(number not given)"
