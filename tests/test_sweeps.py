@@ -165,7 +165,7 @@ def test_lifts_are_outcomes_and_failures_set_the_exit_status(cli):
 @pytest.mark.parametrize(
     ("sweep", "metric", "drawn"),
     [
-        ({"grid": GRID}, None, "vehicle.mass (kg)"),
+        ({"grid": GRID}, None, "Mass (kg)"),
         (
             {
                 "grid": GRID
@@ -174,9 +174,9 @@ def test_lifts_are_outcomes_and_failures_set_the_exit_status(cli):
             "steps",
             "<image",
         ),
-        ({"sample": {"count": 50, "parameters": PARAMETERS}}, None, "road.friction"),
+        ({"sample": {"count": 50, "parameters": PARAMETERS}}, None, "Road friction (%)"),
         ({"grid": {"vehicle.com_height": [0.2, 3]}}, None, "lifted, failed"),
-        ({"grid": GRID, "signals": ["speed"]}, "speed", "16 of 16 cases"),
+        ({"grid": GRID, "signals": ["speed"]}, "speed", "Of 16 cases"),
     ],
 )
 def test_plots_suit_the_design(cli, sweep, metric, drawn):

@@ -20,7 +20,7 @@ Overrides = Annotated[
 Output = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Where to write.")]
 NeededOutput = Annotated[Path, Option("--output", "-o", metavar="FILE", help="Where to write.")]
 Plot = Annotated[
-    Path | None, Option(metavar="FILE.png", help="Also draw a figure: PNG, SVG or PDF.")
+    Path | None, Option(metavar="FILE.png", help="Also draw a figure: PNG, SVG, PDF or HTML.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, in SI, in place of the summary.")]
 Force = Annotated[bool, Option("--force", help="Replace whatever is at the output.")]
