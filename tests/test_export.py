@@ -70,8 +70,9 @@ def test_a_runs_workbook(cli, run):
     for heading, cells in book["signals"].items():
         assert cells == pytest.approx(run[heading.split()[0]], **SIXTEEN_DIGITS)
     metrics = dict(zip(book["metrics"]["metric"], book["metrics"]["value"], strict=True))
-    expected = run.metrics | {"time_to_500m": None, "speed_at_500m": None}
-    assert metrics == pytest.approx(expected, **SIXTEEN_DIGITS)
+    assert metrics.pop("time_to_500m") is metrics.pop("speed_at_500m") is None
+    reached = {name: value for name, value in run.metrics.items() if "500m" not in name}
+    assert metrics == pytest.approx(reached, **SIXTEEN_DIGITS)
     settings = list(zip(*(book["config"][name] for name in ("key", "value", "unit")), strict=True))
     assert ("vehicle.mass", run.config["vehicle.mass"], "kg") in settings
     assert book["tables"]["road.grade.distance"] == list(range(50))

@@ -6,6 +6,7 @@ printed and dropped, and the command runs on.
 
 import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 INTERRUPTED = 130
@@ -18,7 +19,9 @@ def _leave(*_: object) -> None:
     """It takes no lock, since the code that it interrupts may hold any."""
     try:
         for path in list(partial_files):
-            path.unlink(missing_ok=True)
+            # Windows removes no file that is open.
+            with suppress(OSError):
+                path.unlink()
         if os.isatty(2):
             os.write(2, _ERASE_PROGRESS_BAR_AND_SHOW_CURSOR)
         os.write(2, b"Interrupted. A sweep resumes from its finished shards.\n")
