@@ -68,7 +68,7 @@ def _draw_stroke(plot: Any, stroke: Stroke, source: Any) -> Any:
 
 def _add_legend(plot: Any, keys: dict[str, Stroke]) -> None:
     """Its keys have no data, since bokeh builds a legend anew whenever their data change."""
-    nothing = models.ColumnDataSource({"x": []} | {key.name: [] for key in keys.values()})
+    nothing = models.ColumnDataSource({"x": [0]} | {key.name: [np.nan] for key in keys.values()})
     items = [(label, [_draw_stroke(plot, key, nothing)]) for label, key in keys.items()]
     legend: Any = Legend(items=items, orientation="horizontal", location="bottom_left")
     legend.update(border_line_color=None, padding=0, margin=2, spacing=10)

@@ -8,8 +8,8 @@ from ..errors import InputError, suggestion
 from ..results.display import Unit, axis_label, display_unit, title_of
 from ..results.run import Run
 
-# A force under this share of the rear tires' largest is not worth a line.
-NOTICEABLE = 0.05
+# If the tires use less than this share of their grip, its line would only flatten theirs.
+NOTICEABLE = 0.25
 
 
 @dataclass(frozen=True)
@@ -65,14 +65,13 @@ def signal_of(run: Run, name: str) -> Array:
 
 def curves_of(run: Run) -> set[str]:
     """The curves that say something about this car."""
-    force = run["tire_force"]
-    noticeable = NOTICEABLE * abs(force).max()
+    force, noticeable = run["tire_force"], NOTICEABLE * run["grip"]
     driven, braked = run["motor_torque"].any(), run["rear_brake_torque"].any()
     geared = (run["motor_speed"] != run["wheel_speed"]).any()
     lossy = run.config["drive.efficiency"] != 1 or "clutch_torque" in run
     shown_if = {
-        "grip": force.max() >= noticeable,
-        "braking_grip": -force.min() > noticeable,
+        "grip": (force > noticeable).any(),
+        "braking_grip": (-force > noticeable).any(),
         "front_braking": run.config["brakes.front_torque"] != 0 or "target_speed" in run,
         "rear_braking": braked,
         "motor_speed": driven,
