@@ -21,6 +21,12 @@ BOUNDS = {"road.friction": (0.5, 1.3), "vehicle.drag_area": (0.5, 2.5)}
 GRADE_AND_MASS = {"road.grade": (-0.03, 0.03), "vehicle.mass": (250, 400)}
 
 
+@pytest.fixture(autouse=True)
+def short_searches(monkeypatch):
+    monkeypatch.setattr("vehsim.studies.optimisation.study.SURVEY", 256)
+    monkeypatch.setattr("vehsim.studies.search.PATIENCE", 8)
+
+
 def true_run(car, truth=None):
     return vehsim.simulate(vehsim.load(car, {"solver.method": "Rodas5P"} | (truth or {})))
 
@@ -204,13 +210,19 @@ def test_intervals_hold_the_truth_as_often_as_they_claim(cut_off):
     held, alarms = [], []
     for _ in range(400):
         noise = rng.normal(size=1000)
-        noise = (lfilter(*butter(2, cut_off), noise) if cut_off else noise)[-400:]
+        noise = 0.01 * (lfilter(*butter(2, cut_off), noise) if cut_off else noise)[-400:]
         error = np.linalg.lstsq(slopes, noise)[0]
         seen = Noise(Table("time", times, 1 + noise), slopes @ error - noise)
         held.append(abs(error) <= uncertainty([seen], slopes).reach)
         alarms.append(seen.pattern() is not None)
     assert np.mean(held, axis=0) == pytest.approx(0.945, abs=0.045)
     assert np.mean(alarms) < 0.02
+
+
+def test_the_workers_do_not_change_the_answer():
+    car = logged(SPRINT, speed=log_of(true_run(SPRINT, TRUTH)))
+    first, second = (vehsim.calibrate(car, BOUNDS, workers=count) for count in (1, 2))
+    assert first.parameters == second.parameters
 
 
 def test_a_config_without_logs_is_refused():

@@ -156,8 +156,7 @@ def calibrate(
     if output:
         result.save(output, force=force)
     if plot:
-        from ..plots import save_figure
-        from ..plots.calibration import plot_calibration
+        from ..plots import plot_calibration, save_figure
 
         save_figure(plot_calibration(result), plot, force=force)
     print_calibration(result, json)

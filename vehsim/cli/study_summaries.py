@@ -64,14 +64,10 @@ def print_calibration(calibration: Calibration, as_json: bool) -> None:
         return
     rows = []
     for unknown, estimate in zip(calibration.unknowns, calibration.estimates.values(), strict=True):
-        value, low, high = (
-            f"{x:.{max(estimate.decimals, 0)}f}"
-            for x in (estimate.value, estimate.low, estimate.high)
-        )
         label = f"{unknown.name} ({unknown.unit})" if unknown.unit else unknown.name
-        unfixed = unknown.name in calibration.undetermined
+        value = "not fixed" if unknown.name in calibration.undetermined else estimate.value_text
         given = "-" if math.isnan(unknown.given) else f"{unknown.given:.12g}"
-        rows.append([label, given, "not fixed" if unfixed else value, f"{low} to {high}"])
+        rows.append([label, given, value, estimate.interval_text])
     print_table(rows, ["", "start", "fitted", f"{CALIBRATION_CONFIDENCE:.0%} interval"])
     print()
     for log in calibration.logs:

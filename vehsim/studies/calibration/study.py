@@ -84,7 +84,8 @@ class Calibration:
         remarks = [] if self.converged else ["The fit did not converge. Narrow the bounds."]
         remarks += self.doubts
         remarks += [
-            f"{key} ended on its {side} bound. Widen that, or look for what else is wrong."
+            f"{key} ended on its {side} bound."
+            + ("" if key in self.undetermined else " Widen that, or look for what else is wrong.")
             for key, side in self.at_bound.items()
         ]
         remarks += [

@@ -17,7 +17,10 @@ WEAK, NONE = 0.05, 1e-4
 # A key is part of a blend from this share up, and matters if its interval reaches this share of
 # its range to either side.
 PART, LOOSE = 0.15, 0.02
-LEAST_DEGREES_OF_FREEDOM = 2.0
+# In ranges: the reach of a blend with no effect, and the most that the bounds leave of it. That is
+# above 1, since a fit may end at one corner of the bounds with the truth at another.
+FREE, FARTHEST = 100.0, 2.0
+LEAST_DEGREES_OF_FREEDOM, LEAST_NOISE_LEFT = 2.0, 0.1
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,14 @@ class Estimate:
         value, low, high = (round(float(x), decimals) + 0.0 for x in (value, low, high))
         return cls(value, low, high, decimals)
 
+    @property
+    def value_text(self) -> str:
+        return f"{self.value:.{max(self.decimals, 0)}f}"
+
+    @property
+    def interval_text(self) -> str:
+        return " to ".join(f"{end:.{max(self.decimals, 0)}f}" for end in (self.low, self.high))
+
 
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
@@ -53,33 +64,38 @@ def _confounded(weak_blends: Array, reach: Array) -> list[list[int]]:
     return [list(group) for group in groups if len(group) > 1]
 
 
-def uncertainty(noises: Sequence[Noise], slopes: Array) -> Uncertainty:
-    """The sandwich covariance of weighted least squares, with each log's own autocovariance."""
+def _reaches(noises: Sequence[Noise], responses: Array, leverage: Array) -> Array:
+    """The covariance of `responses.T @ weighted noise`, scaled so that it gives the intervals."""
     from scipy.special import stdtrit
 
-    counts = [len(noise.residual) for noise in noises]
-    weighted = slopes * np.repeat([noise.weight for noise in noises], counts)[:, None]
-    sizes = np.linalg.norm(weighted, axis=0)
-    idle = sizes == 0
-    # Each unknown's slopes are scaled to 1, so that the singular values compare blends of them.
-    directions, effects, blends = np.linalg.svd(weighted[:, ~idle] / sizes[~idle], False)
-    responses = np.zeros((len(slopes), len(sizes)))
-    responses[:, ~idle] = (directions / effects.clip(NONE)) @ blends / sizes[~idle]
-
-    variances, imprecision = np.zeros(len(sizes)), np.zeros(len(sizes))
-    splits = np.cumsum(counts)[:-1]
-    logs = zip(noises, np.split(responses, splits), np.split(directions, splits), strict=True)
-    for noise, response, direction in logs:
+    covariances, freedoms = [], []
+    splits = np.cumsum([len(noise.residual) for noise in noises])[:-1]
+    logs = zip(noises, np.split(responses, splits), np.split(leverage, splits), strict=True)
+    for noise, response, pull in logs:
         # The fit has taken up some of the noise: one independent sample for each key that it fixes.
-        left = max(1 - (direction**2).sum() / noise.independent_samples, 0.1)
-        variance = np.diag(noise.covariance_along(noise.weight * response)) / left
-        variances += variance
-        imprecision += variance**2 / max(left * noise.degrees_of_freedom, LEAST_DEGREES_OF_FREEDOM)
+        left = max(1 - pull.sum() / noise.independent_samples, LEAST_NOISE_LEFT)
+        covariances.append(noise.covariance_along(noise.weight * response) / left)
+        freedoms.append(max(left * noise.degrees_of_freedom, LEAST_DEGREES_OF_FREEDOM))
     # Welch and Satterthwaite's degrees of freedom, for a sum of estimated variances.
-    freedom = variances[~idle] ** 2 / imprecision[~idle]
-    reach = np.full(len(sizes), np.inf)
-    fitted = stdtrit(freedom, (1 + CONFIDENCE) / 2) * np.sqrt(variances[~idle])
-    reach[~idle] = np.where((abs(blends[effects < NONE]) > PART).any(axis=0), np.inf, fitted)
-    weak = np.zeros(((effects < WEAK).sum(), len(sizes)))
-    weak[:, ~idle] = blends[effects < WEAK]
+    shares = np.diagonal(covariances, axis1=1, axis2=2) / np.diag(sum(covariances))
+    student = stdtrit(1 / (np.reciprocal(freedoms) @ shares**2), (1 + CONFIDENCE) / 2)
+    return np.asarray(np.outer(student, student) * sum(covariances))
+
+
+def uncertainty(noises: Sequence[Noise], slopes: Array) -> Uncertainty:
+    """The sandwich covariance of weighted least squares, with each log's own autocovariance."""
+    weights = np.concatenate([np.full(len(noise.residual), noise.weight) for noise in noises])
+    sizes = np.linalg.norm(weights[:, None] * slopes, axis=0)
+    felt = sizes > 0
+    # Each unknown's slopes are scaled to 1, so that the singular values compare blends of them.
+    scaled = weights[:, None] * slopes[:, felt] / sizes[felt]
+    directions, effects, blends = np.linalg.svd(scaled, full_matrices=False)
+    responses = (directions / effects.clip(NONE)) @ blends / sizes[felt]
+    reaches = _reaches(noises, responses, (directions**2).sum(axis=1))
+    for unseen in blends[effects < NONE] / sizes[felt]:
+        reaches += FREE**2 * np.outer(unseen, unseen) / (unseen @ unseen)
+    # A key can make up for another only as far as its bounds allow.
+    bounded = np.linalg.solve(np.eye(len(reaches)) + reaches / FARTHEST**2, reaches)
+    reach, weak = np.ones(len(sizes)), np.zeros(((effects < WEAK).sum(), len(sizes)))
+    reach[felt], weak[:, felt] = np.sqrt(abs(np.diag(bounded))), blends[effects < WEAK]
     return Uncertainty(reach, _confounded(weak, reach))
