@@ -229,7 +229,7 @@ def test_a_written_null_and_a_harmless_empty_section_are_accepted():
 
 def test_a_binary_file_is_not_taken_for_a_config():
     with pytest.raises(vehsim.InputError, match="is not text"):
-        vehsim.load(write("car.yaml", bytes(range(256))))
+        vehsim.load(write("car.yaml", bytes(range(20)) * 9))
 
 
 def test_bases_nest_and_paths_follow_their_own_file():

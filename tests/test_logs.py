@@ -1,6 +1,7 @@
 """Logs in the layouts of real loggers. Each records 0 to 72 km/h in 4 s."""
 
 import json
+import re
 from datetime import datetime, timedelta
 
 import h5py
@@ -170,6 +171,11 @@ LAYOUTS = {
     ),
     "names lined up with tabs": "#\tTime\t\tSpeed (km/h)\tOil\n" + rows("{t}\t{v}\t3"),
     "percent first": "Pedal Time Speed\n% s km/h\n" + rows("100 {t} {v}"),
+    "units that stop short": "Time\tSpeed\tGear\ns\tkm/h\n" + rows("{t}\t{v}\t3"),
+    "in a code fence": "```csv\nNote,Time,speedkph\n" + rows("a,{t},{v}") + "```\n",
+    "a gear that is a letter at times": (
+        "Gear,Time,Speed (km/h)\n" + re.sub(r"1(?=,[04]\.0,)", "N", rows("1,{t},{v}"))
+    ),
     "units beside numbers": "Time,Speed\n" + rows("{t} s,{v} km/h"),
     "a Markdown table": "| Time | Speed (km/h) |\n|---|---|\n" + rows("| {t} | {v} |"),
     "a line for Excel": "sep=;\nTime;Speed / km/h\n" + rows("{t};{v}").replace(".", ","),
@@ -213,6 +219,8 @@ def test_other_layouts(layout):
         ("# t v\n0 oops\n1 2\n2 3\n", "log.csv:2: v = 'oops'"),
         ("t,v\n0,1\n1,2\n2,3\nabout 3,4\n", "log.csv:5: t = 'about 3'"),
         ("t,v\n0,1\n1,2\n2,3\nv,t\n3,4\n", "log.csv:5: words among the data"),
+        ("n,t,w,v\n-,soon,0,-\n-,1,0,2\n-,2,0,3\n", "log.csv:2: t = 'soon'"),
+        ("t,v\n0,1\n1,2\n2,3\nt,w,v\n" + "3,4,5\n" * 9, "log.csv:.: "),
         ("t,v\n0,1\n1,inf\n", "log.csv:3: v = 'inf'"),
         ('t,v,n\n0,1,"a\n1,2,b\n2,3,c"\n3,4,d\n', "log.csv:2: .*quote"),
         ("t,v\n10:14,1\n10:15,2\n", "log.csv:2: .*is not a time such as"),
@@ -221,6 +229,27 @@ def test_other_layouts(layout):
 def test_nothing_doubtful_is_read(text, message):
     with pytest.raises(vehsim.InputError, match=message):
         log_of(write("log.csv", text), time="t", value="v")
+
+
+def test_first_rows_with_a_word_are_not_taken_for_a_header():
+    write("log.csv", rows("{t},{v},1").replace(",1\n", ",N\n", 2))
+    assert_is_the_run(log_of("log.csv", time=1, value=2, unit="km/h"))
+
+
+def test_a_unit_within_a_name_is_not_taken_as_si():
+    with pytest.raises(vehsim.InputError, match="may be in kmh"):
+        log_of(write("log.csv", "t,v_kmh_gps\n0,1\n"), time=1, value=2)
+
+
+def test_a_dyno_sheet_in_thousands_of_rpm():
+    write(
+        "dyno.txt",
+        "Run 3\ns\tRPM x1000\thp\tft-lbs\n0.1\t3.00\t57\t100\n1.9\t6.00\t91\t80\nMAX:\t6\t91\t100",
+    )
+    curve = {"file": "dyno.txt", "speed": 2, "value": "ft-lbs"}
+    table = vehsim.load(CAR, {"drive.torque_curve": curve})["drive.torque_curve"]
+    np.testing.assert_allclose(table.knots, [100 * np.pi, 200 * np.pi])
+    np.testing.assert_allclose(table.values, [135.58179, 108.46544])
 
 
 def test_a_unit_in_a_header_that_does_not_split_is_not_taken_as_si():
@@ -310,6 +339,13 @@ def test_workbooks(clock):
     ]
     save_workbook(Notes=[["Mass", 300], ["Driver", "Ann"]], Log=log)
     assert_is_the_run(log_of("log.xlsx", time="Time", value="Speed"))
+
+
+def test_only_text_in_a_workbook_can_have_a_mark_for_thousands():
+    save_workbook(Log=[["t", "v", "w"], [0, 1.125, "1.125"]])
+    assert log_of("log.xlsx", time="t", value="v").values.tolist() == [1.125]
+    with pytest.raises(vehsim.InputError, match="decimals or thousands"):
+        log_of("log.xlsx", time="t", value="w")
 
 
 def test_one_of_several_sheets_must_be_named():

@@ -42,7 +42,7 @@ def as_text(content: bytes, path: Path) -> TextIO:
     match = from_bytes(
         content[:TIRE_BYTES], cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
     ).best()
-    if match is None or "\0" in str(match)[:200]:
+    if match is None or str(match)[:200].count("\0") > 3:
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252")
     encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
     return io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace")

@@ -9,7 +9,7 @@ import numpy as np
 from ...declarations.block import Array
 from ..car.keys import NUMERIC
 from ..tables.cells import VALUE, WORD, bare_numbers, kinds
-from ..tables.columns import Column, column_from
+from ..tables.columns import Column, column_from, split_heading
 from ..tables.entries import in_unit, read_only
 from ..tables.files import open_sheet
 from ..tables.sheet import Sheet
@@ -57,8 +57,8 @@ def _check_is_notes(sheet: Sheet, column: Column, place: Entry) -> None:
 
 def _numbers(sheet: Sheet, column: Column, key: str, entry: Entry) -> Array:
     quantity = NUMERIC[key]
-    if key == canonical(column.title) != canonical(column.name):
-        column = replace(column, unit="")
+    if key == canonical(column.title) and column.unit == split_heading(column.title)[1]:
+        column = replace(column, unit="", possible_units=())
     with entry.blamed():
         cells = sheet.with_points(column)
         convert = column.converter(quantity.unit, remedy="another in its heading")

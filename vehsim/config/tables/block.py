@@ -28,16 +28,16 @@ class Shape:
         return min(self.length, max(self.numeric, default=-1) + 1)
 
     def fits(self, row: Row) -> bool:
+        """A word may follow the first number, as the gear N does, but not take its place."""
         found = kinds(row.cells)
-        worded = any(found[i : i + 1] == WORD for i in self.numeric)
-        return VALUE in found and len(found) >= self.shortest and not worded
+        numeric = "".join(kind for i, kind in enumerate(found) if i in self.numeric)
+        return VALUE in found and len(found) >= self.shortest and numeric.lstrip()[:1] != WORD
 
 
 @dataclass(frozen=True)
 class Block:
     rows: list[Row]
     shape: Shape
-    weight: int
 
 
 def _shape(rows: list[Row], row_kinds: dict[int, str]) -> Shape:
@@ -61,16 +61,26 @@ def find_block(head: list[Row]) -> Block | None:
         return None
     best = weights.index(max(weights))
     block, shape = runs[best], _shape(runs[best], row_kinds)
-    # Runs of values and of words take turns. A remark or a repeated header does not end the data.
+    # Runs of values and of words take turns.
     while best >= 2:
         earlier, between = runs[best - 2 : best]
-        seen = {tuple(row.cells) for row in rows if row.line < earlier[0].line}
-        new = (row for row in between if tuple(row.cells) not in seen)
-        if any(_is_header_of(row, shape) for row in new) or not shape.fits(earlier[-1]):
+        if not _goes_on(
+            earlier, between, [row for row in rows if row.line < earlier[0].line], shape
+        ):
             break
         block, best = earlier + block, best - 2
-    return Block(block, shape, max(weights))
+        shape = shape if shape.fits(earlier[-1]) else _shape(earlier, row_kinds)
+    return Block(block, shape)
 
 
-def _is_header_of(row: Row, shape: Shape) -> bool:
-    return kinds(row.cells).count(WORD) > max(1, shape.filled / 2)
+def _goes_on(earlier: list[Row], between: list[Row], above: list[Row], shape: Shape) -> bool:
+    """Whether data goes on after some words: a remark, or a header that is written again."""
+    headers = [
+        row.cells for row in between if kinds(row.cells).count(WORD) > max(1, shape.filled / 2)
+    ]
+    if all(cells in (row.cells for row in above) for cells in headers):
+        return shape.fits(earlier[-1])
+    # With other columns it cannot be read, but its first part must not be lost unsaid.
+    earlier_names = {cell for row in above[-2:] for cell in row.cells if cell}
+    has_numbers = kinds(earlier[-1].cells).count(VALUE) > 1
+    return len(earlier) > 2 and has_numbers and bool(earlier_names & set(headers[0]))

@@ -20,7 +20,7 @@ _VALUE = re.compile(
     rf"{_NUMBER}|{_WITH_UNIT.pattern}|{DATE}|{CLOCK.pattern}|#[a-z/0]+[!?]|[-+]?inf(?:inity)?", re.I
 )
 _GAP = re.compile(r"[-–—=]*|[-+]?nan|#?n/?a|null|none", re.I)
-_COMMENT = re.compile(r"(?:#+|%+|//)(?:\s|$)")
+_COMMENT = re.compile(r"(?:#+|%+|//)(?:\s|$)|```")
 _MARKED = re.compile(r"[-+−]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,])\d{3}(?![\deE])")
 

@@ -13,17 +13,20 @@ from ..text.units import converter
 # Units that are known by sight. pint would take `t`, `SA` or `rear` for one.
 _SUFFIXES = (
     r"k(?:m/?hr?|m_h|m?ph)|mph|mi/h|m[/_p]s(?:\^?2|/?s)?|ms2|ft/s(?:\^?2)?|knots?|kts"
-    r"|(?:rad|deg|°)[/_p]s|k?rpm|(?:1|u|r|tr|rev)/min|(?:milli)?seconds?|m?secs?|ms|us|min|minutes"
-    r"|hours|hr|[kcm]m|met(?:er|re)s|ft|feet|mi|miles|k?n[ .·*-]?m|lbf?s?[ .·*_-]?ft"
-    r"|ft[ .·*_-]?lbf?s?|lb[fs]?|kn|kgf?|kwh?|b?hp|kpa|psi|bar|deg(?:rees)?|rad|°|%|pct|percent"
-    r"|[smgnh]"
+    r"|(?:rad|deg|°)[/_p]s|rpm ?[x/] ?1000|k?rpm|(?:1|u|r|tr|rev)/min"
+    r"|(?:milli)?seconds?|m?secs?|millis|ms|us|min|minutes|hours|hr"
+    r"|[kcm]m|met(?:er|re)s|ft|feet|mi|miles"
+    r"|k?n[ .·*-]?m|lbf?s?[ .·*_-]?ft|ft[ .·*_-]?lbf?s?|lb[fs]?|kn|kgf?"
+    r"|kwh?|b?hp|kpa|psi|bar|deg(?:rees)?|rad|°|%|pct|percent|[smgnh]"
 )
 _OTHER_UNITS = r"(?:°|deg ?)[cf]|(?-i:[VACFKW]|Hz|PS|Pa)|in|inch|unix time|none|ratio|-|1"
 UNIT = rf"(?:{_SUFFIXES}|{_OTHER_UNITS})"
 _KNOWN = re.compile(UNIT, re.I)
 _BRACKETED = re.compile(r"\s*[(\[{<]\s*([^()\[\]{}<>]*?)\s*[)\]}>]")
 _SUFFIXED = re.compile(
-    rf"(.*?)(?:^|\s+in\s+|\s*[_,/\s]\s*|(?-i:(?<=[a-z])(?=[A-Z]\w\w)))({_SUFFIXES})", re.I
+    r"(.*?)(?:^|\s+in\s+|\s*[_,/\s]\s*|[.-]?(?=km/?h|[km]ph|rpm)|(?-i:(?<=[a-z])(?=[A-Z]\w\w)))"
+    rf"({_SUFFIXES})",
+    re.I,
 )
 _NO_UNIT = ("", "-", "--", "none", "null", "ratio", "n/a", "unitless")
 LONGEST_HEADING = 200
@@ -47,7 +50,7 @@ def is_unit(text: str) -> bool:
 
 
 def units_in(text: str) -> list[str]:
-    return re.findall(rf"(?<![^\W_])(?:{_SUFFIXES})(?![\w/])", tidy(text), re.I)
+    return re.findall(rf"(?<![^\W_])(?:{_SUFFIXES})(?![^\W_]|/)", tidy(text), re.I)
 
 
 def split_heading(title: str) -> tuple[str, str]:
@@ -77,7 +80,7 @@ class Column:
     is_clock: bool = False
     """Holds times of day or dates, which are read as seconds from the first."""
     possible_units: tuple[str, ...] = ()
-    """Those of a header that could not be shared out among the columns."""
+    """Those that its header mentions in some way that does not settle it."""
 
     @property
     def label(self) -> str:
@@ -115,4 +118,5 @@ def column_from(number: int, heading: str, stated_unit: str = "") -> Column:
     name, unit = split_heading(title)
     if stated_unit.lower() not in _NO_UNIT and (is_unit(stated_unit) or not is_unit(unit)):
         name, unit = name if is_unit(unit) or "|" in title else title, stated_unit
-    return Column(number, title, name, "" if unit.lower() in _NO_UNIT else unit)
+    unit = "" if unit.lower() in _NO_UNIT else unit
+    return Column(number, title, name, unit, possible_units=tuple(units_in(title)))

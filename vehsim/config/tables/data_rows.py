@@ -10,17 +10,18 @@ from .header import Header
 from .source import Source
 
 DECIMAL_COMMAS = "With decimal commas, separate the columns by semicolons."
+_SUMMARY = re.compile(r"max|min|mean|av(?:era)?g|total|sum|peak|median|std", re.I)
 _DIGITS = frozenset("0123456789")
 
 
-def _is_prose(cells: list[str], shape: Shape) -> bool:
-    """Whether a row begins with words where a number belongs, as `Max` under a dyno's speeds."""
+def _is_prose(cells: list[str], shape: Shape, set_apart: bool) -> bool:
+    """Whether a row is a remark or a summary, as `Max` is under a dyno's speeds."""
     place, lead = next(((i, c.strip()) for i, c in enumerate(cells) if not is_gap(c)), (-1, ""))
     if place not in shape.numeric:
         return lead.lower() in ("total", "totals")
-    if kind(lead) != WORD:
+    if kind(lead) != WORD or lead.lstrip("+-.")[:1].isdigit():
         return False
-    return not re.search(r"\d", lead) or (lead[0].isalpha() and VALUE not in kinds(cells))
+    return set_apart or bool(_SUMMARY.match(lead)) or VALUE not in kinds(cells)
 
 
 def data_rows(
@@ -28,15 +29,17 @@ def data_rows(
 ) -> Iterator[tuple[int, list[str]]]:
     """Each with its line, and with a cell for every column."""
     repeats, shortest = [heading.row.cells for heading in header.headings], shape.shortest
-    footer = 0
+    footer = blank = 0
     for line, cells in source.rows():
         if line < header.first_data_line:
             continue
         if len(cells) != width or cells[0][:1] not in _DIGITS:
             filled = filled_width(cells)
+            blank = blank if filled else line
             if not filled or Row(line, cells).is_comment or cells in repeats:
                 continue
-            if _is_prose(cells, shape):
+            set_apart = bool(footer) or blank == line - 1 > header.first_data_line
+            if _is_prose(cells, shape, set_apart):
                 # The data may go on after a lone remark, but not after what may be a new header.
                 footer = footer or (line if sum(map(bool, cells)) > 1 else 0)
                 continue

@@ -1,12 +1,12 @@
 """The names and units of columns, from the rows above their data."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from .block import Block, Shape
 from .cells import VALUE, WORD, Row, is_gap, kinds
-from .columns import column_from, fold, is_unit, split_heading, units_in
+from .columns import Column, column_from, fold, is_unit, split_heading, units_in
 from .sheet import Columns
 from .source import NameTest, Source
 
@@ -35,7 +35,8 @@ class Heading:
 
     @property
     def holds_units(self) -> bool:
-        return self.unit_share >= 0.5
+        found = kinds(set(self.cells) - {"1"})
+        return self.unit_share >= 0.5 and WORD in found and VALUE not in found
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,7 @@ class Header:
         """The columns by each row, beginning with the row most like one of names."""
         if not self.headings:
             units = tuple(units_in(" ".join(self.unsplit.cells))) if self.unsplit else ()
-            return [
-                tuple(replace(column_from(i + 1, ""), possible_units=units) for i in range(width))
-            ]
+            return [tuple(Column(i + 1, possible_units=units) for i in range(width))]
 
         def likeness(index: int) -> tuple[int, ...]:
             row = self.headings[index]
@@ -77,6 +76,7 @@ class Header:
 
 def _headings_above(line: int, source: Source, shape: Shape) -> Header:
     headings: list[Heading] = []
+    nearest = None
     for row in reversed([row for row in source.head if row.line < line]):
         named = not all(heading.holds_units for heading in headings)
         if all(map(is_gap, row.cells)) or _SECTION.fullmatch(" ".join(row.cells).strip()):
@@ -84,14 +84,18 @@ def _headings_above(line: int, source: Source, shape: Shape) -> Header:
                 break
             continue
         cells = source.headings(row, shape) or []
-        if not _heads(cells, shape.filled):
-            if row.is_comment and not named:
-                continue
-            return Header(line, headings, None if headings else row)
-        if len(headings) == MOST_HEADER_ROWS or (named and VALUE in kinds(cells)):
+        # A row of units may stop at the last column that has one.
+        if not cells and source.delimiter != " " and len(row.cells) > 1:
+            cells = row.cells if Heading(row, row.cells).holds_units else []
+        if row.is_comment and not (named or _heads(cells, shape.filled)):
+            continue
+        nearest = nearest or row
+        if not _heads(cells, shape.filled) or (named and VALUE in kinds(cells)):
             break
         headings.insert(0, Heading(row, cells))
-    return Header(line, headings)
+    if any(len(heading.cells) >= shape.filled for heading in headings):
+        return Header(line, headings[-MOST_HEADER_ROWS:])
+    return Header(line, unsplit=nearest)
 
 
 def _heads(cells: list[str], width: int) -> bool:
@@ -126,6 +130,5 @@ def header_with(source: Source, is_name: NameTest) -> Header | None:
     under = next(
         (Heading(row, row.cells) for row in source.head if row.line > names.row.line), names
     )
-    has_units = under.holds_units and VALUE not in kinds(set(under.cells) - {"1"})
-    headings = [names, under] if has_units and WORD in kinds(under.cells) else [names]
+    headings = [names, under] if under.holds_units else [names]
     return Header(headings[-1].row.line + 1, headings)

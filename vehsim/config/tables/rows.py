@@ -110,10 +110,9 @@ class RowSheet(Sheet):
         return [cell.replace(",", ".") for cell in cells] if has_commas else cells
 
     def _check_thousands(self, column: Column, cells: list[str]) -> None:
-        shown = self._decimal_marks
-        # A point is taken on trust, but not among semicolons or decimal commas.
-        usual = shown or ({"."} if self.source.delimiter != ";" else {","})
-        for mark in {".", ","} - (usual if len(usual) == 1 else set()):
+        # The mark that the file shows or its delimiter implies is trusted, if there is only one.
+        usual = self._decimal_marks or {"," if self.source.delimiter == ";" else "."}
+        for mark in {".", ","} - (usual if len(usual) == 1 and self.source.delimiter else set()):
             marked = [cell for cell in cells if mark in cell]
             if mark not in decimal_marks(marked) and (doubtful := _grouped(marked, mark)):
                 raise self.error(

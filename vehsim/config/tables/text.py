@@ -17,7 +17,7 @@ from .source import HEAD_CHARACTERS, HEAD_LINES, NameTest, Source, uncommented
 
 # With one column the delimiter is the first of these, which leaves a decimal comma whole.
 DELIMITERS = "\t;|, "
-ENOUGH_DATA_LINES = 300
+ENOUGH_LINES = 300
 _WORD = re.compile(r'"[^"]*"|(?:\([^()]*\)|\[[^][]*]|\S)+')
 
 
@@ -32,12 +32,15 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def _head_of(lines: Iterable[str]) -> Iterator[str]:
-    characters = data_lines = 0
+    """The first lines, as far as it takes to see plenty of data."""
+    characters, data_seen = 0, 0.0
     for line in islice(lines, HEAD_LINES):
         yield line
         characters += len(line)
-        data_lines += bool(re.search(r"\d", line)) and not re.search(r"[^\W\d]{3}", line)
-        if characters > HEAD_CHARACTERS or data_lines > ENOUGH_DATA_LINES:
+        if re.search(r"\d", line) and not re.search(r"[^\W\d]{3}", line):
+            # A long line counts for several.
+            data_seen += min(1 + len(line) / 200, 10)
+        if characters > HEAD_CHARACTERS or data_seen > ENOUGH_LINES:
             return
 
 
@@ -91,7 +94,7 @@ class TextSource(Source):
     def __init__(self, path: Path, content: bytes, is_name: NameTest | None = None) -> None:
         self.path, self._text = path, limits.as_text(content, path)
         self.lines = lines = list(_head_of(self._text))
-        named = is_name and _delimiter_of_names(lines[:ENOUGH_DATA_LINES], is_name)
+        named = is_name and _delimiter_of_names(lines[:ENOUGH_LINES], is_name)
         self.delimiter = named or _delimiter_of_data(lines)
         self.head = [Row(*row) for row in takewhile(lambda row: row[0] <= len(lines), self.rows())]
 

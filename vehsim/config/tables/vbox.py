@@ -28,10 +28,14 @@ class VboxSheet(RowSheet):
         super().__init__(source)
 
     def _as_seen(self, column: Column) -> Column:
-        if fold(column.name) == "time":
-            return replace(column, unit="s", is_clock=True)
         channels, units = (self._sections.get(name, []) for name in ("header", "channel units"))
-        described = "".join(channels[column.number - 1 : column.number])
+        described = next(
+            (line for line in channels if fold(line).split()[0] == fold(column.name)), ""
+        )
+        if len(channels) == self.shape.filled >= column.number:
+            described = channels[column.number - 1]
+        if "time" in (fold(column.name), fold(described)):
+            return replace(column, unit="s", is_clock=True)
         # Units are listed only for the channels that follow the standard ones.
         place = column.number - 1 - (self.shape.filled - len(units))
         listed = units[place] if 0 <= place < len(units) else ""

@@ -12,7 +12,7 @@ from typing import Any
 
 from ...errors import InputError, suggestion
 from .. import limits
-from .cells import Row
+from .cells import THOUSANDS, Row
 from .columns import fold
 from .rows import NoDataError, RowSheet
 from .source import HEAD_CHARACTERS, HEAD_LINES, NameTest, Source
@@ -24,7 +24,10 @@ def _text(cell: object) -> str:
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
     if type(cell) is date:
         return f"{cell} 00:00:00"
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    if not isinstance(cell, float):
+        return str(cell)
+    # Unlike text, the number 1.125 leaves no doubt what its point means.
+    return f"{cell}0" if THOUSANDS.match(str(cell)) else str(cell).removesuffix(".0")
 
 
 class _Worksheet(Source):

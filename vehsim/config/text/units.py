@@ -33,7 +33,7 @@ _SPELLINGS = {
     **dict.fromkeys(("radps", "rad_s"), "rad/s"),
     **dict.fromkeys(("degps", "deg_s"), "deg/s"),
     **dict.fromkeys(("u/min", "r/min", "tr/min", "rev/min"), "rpm"),
-    **dict.fromkeys(("rpm x1000", "rpm x 1000"), "krpm"),
+    **dict.fromkeys(("rpm x1000", "rpm x 1000", "rpmx1000", "rpm/1000"), "krpm"),
     **dict.fromkeys(("lbft", "ftlb", "ftlbs", "lb_ft", "ft_lb"), "lbf ft"),
     **dict.fromkeys(("kgm2", "kgm^2"), "kg m^2"),
     **dict.fromkeys(("secs", "unix time"), "s"),
@@ -45,7 +45,7 @@ _SPELLINGS = {
     "bhp": "hp",
     "lbs": "lb",
     "kts": "knot",
-    "msec": "ms",
+    **dict.fromkeys(("msec", "msecs", "millis"), "ms"),
     "pct": "%",
     "°": "deg",
 }
