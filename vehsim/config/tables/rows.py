@@ -39,7 +39,8 @@ def _layout(source: Source, is_name: NameTest | None) -> tuple[Header, Shape]:
         return header, Shape(width, width, frozenset())
     if block := find_block(source.head):
         return find_header(source, block), block.shape
-    raise NoDataError(f"{source.path} has no rows of data")
+    within = f" in its first {len(source.head):,} lines" if len(source.head) > 100 else ""
+    raise NoDataError(f"{source.path} has no rows of data{within}")
 
 
 class RowSheet(Sheet):

@@ -18,6 +18,7 @@ from .source import HEAD_CHARACTERS, HEAD_LINES, NameTest, Source, uncommented
 # With one column the delimiter is the first of these, which leaves a decimal comma whole.
 DELIMITERS = "\t;|, "
 ENOUGH_LINES = 300
+MOST_WORDS_IN_A_NAME = 10
 _WORD = re.compile(r'"[^"]*"|(?:\([^()]*\)|\[[^][]*]|\S)+')
 
 
@@ -94,6 +95,10 @@ class TextSource(Source):
     def __init__(self, path: Path, content: bytes, is_name: NameTest | None = None) -> None:
         self.path, self._text = path, limits.as_text(content, path)
         self.lines = lines = list(_head_of(self._text))
+        if lines and len(lines[-1]) > HEAD_CHARACTERS:
+            raise InputError(
+                f"{path}:{len(lines)}: the line is past the limit of {HEAD_CHARACTERS:,} characters"
+            )
         named = is_name and _delimiter_of_names(lines[:ENOUGH_LINES], is_name)
         self.delimiter = named or _delimiter_of_data(lines)
         self.head = [Row(*row) for row in takewhile(lambda row: row[0] <= len(lines), self.rows())]
@@ -131,7 +136,8 @@ class TextSource(Source):
             return _joined(words, _is_bracket)
         # The header may be written otherwise than the data, if it then fits exactly.
         ways = [_split(line, mark) for mark in DELIMITERS if mark not in (self.delimiter, " ")]
-        if self.delimiter == " " or len(row.cells) == 1:
+        by_spaces = self.delimiter == " " or len(row.cells) == 1
+        if by_spaces and len(words) <= MOST_WORDS_IN_A_NAME * shape.filled:
             ways += [] if '"' in line else [re.split(r"\s{2,}", line)]
             ways += [_joined(words, _is_bracket), _joined(words, _lacks_unit)]
         # A row of units may begin with %, as a comment does.

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ...declarations.block import Array
 from .cells import bare_numbers
-from .clocks import DAY, from_first
+from .clocks import DAY, HOUR, from_first
 from .columns import Column, column_from, fold
 from .rows import RowSheet
 from .text import TextSource
@@ -45,6 +47,8 @@ class VboxSheet(RowSheet):
 
     def _clock(self, cells: list[str]) -> Array:
         """From HHMMSS.SS."""
-        hours, rest = divmod(bare_numbers(cells), 10_000)
+        clock = bare_numbers(cells)
+        hours, rest = divmod(np.where(abs(clock) <= 240_000, clock, np.nan), 10_000)
         minutes, seconds = divmod(rest, 100)
-        return from_first(3600 * hours + 60 * minutes + seconds, DAY)
+        valid = (minutes < 60) & (seconds <= 60)
+        return from_first(np.where(valid, HOUR * hours + 60 * minutes + seconds, np.nan), DAY)
