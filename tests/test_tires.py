@@ -1,5 +1,9 @@
 """The tire library against third-party tables and worked values."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from support import FULL_TIRE, SOLVERS, error, run_case, write
@@ -240,3 +244,87 @@ def test_the_car_feels_the_librarys_combined_force(full):
     )
     library = 2 * full.forces(run["rear_load"] / 2, run["slip"], 0.05)[0]
     np.testing.assert_allclose(run["tire_force"][1:], library[1:], rtol=1e-12)
+
+
+def keys_and_values(text):
+    lines = (line.partition("$")[0].partition("=") for line in text.splitlines())
+    return {(key.strip().upper(), value.strip()) for key, _, value in lines if value.strip()}
+
+
+def test_real_files_export_all_that_they_held(tire_data):
+    for table in tire_data.glob("reference/*.csv"):
+        path = tire_data / "files" / f"{table.stem}.tir"
+        exported = load_tire(path).to_tir()
+        assert keys_and_values(path.read_text()) <= keys_and_values(exported), path.stem
+
+
+IN_MILLIMETRES = """\
+[UNITS]
+LENGTH = 'mm'
+FORCE = 'kN'
+MASS = 'kg'
+[MODEL]
+FITTYP = 6  $ version
+TYRESIDE = 'RIGHT'
+[SHAPE]
+{radial width}
+1.0 0.4
+[VERTICAL]
+FNOMIN = 3  $ nominal load
+VERTICAL_STIFFNESS = 0.2
+[LONGITUDINAL_COEFFICIENTS]
+PCX1 = 1.6
+PDX1 = 1.2
+PKX1 = 20
+PEX1 =
+"""
+
+
+def test_export_keeps_what_vehsim_does_not_use_and_writes_zeros(cli):
+    write("t.tir", IN_MILLIMETRES)
+    overrides = {"coefficients.FNOMIN": 4000, "coefficients.PEX1": 0.25, "coefficients.LMUX": 0.7}
+    cli("tire", "export", "t.tir", *(f"{k}={v}" for k, v in overrides.items()), "-o", "out.tir")
+    text = Path("out.tir").read_text()
+    changed = {"FNOMIN = 3  $ nominal load", "PEX1 ="}
+    assert set(IN_MILLIMETRES.splitlines()) - set(text.splitlines()) == changed
+    assert {("FNOMIN", "4.0"), ("PEX3", "0.0"), ("LKX", "1.0")} <= keys_and_values(text)
+    assert load_tire("out.tir").coefficients == load_tire("t.tir", overrides).coefficients
+    assert not load_tire("out.tir").has("fy")
+
+
+@pytest.mark.parametrize("version", ["5.2", "6.1"])
+def test_an_ambiguous_file_exports_as_the_version_chosen(full, version):
+    tire = load_tire(write("t.tir", full.to_tir().replace("= 61", "= 6")), {"version": version})
+    again = load_tire(write("out.tir", tire.to_tir()))
+    assert again.version == version
+    np.testing.assert_array_equal(again.forces(*POINTS), tire.forces(*POINTS))
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "factor"),
+    [
+        *((f"FORCE = '{unit}'", "FNOMIN", 1e3) for unit in ("kN", "KNEWTON", "kilo-newtons")),
+        *((f"FORCE = '{unit}'", "FNOMIN", 4.4482216152605) for unit in ("lbf", "pound_force")),
+        ("FORCE = 'kg_force'", "FNOMIN", 9.80665),
+        *((f"LENGTH = '{unit}'", "UNLOADED_RADIUS", 0.0254) for unit in ("in", "Inches")),
+        ("LENGTH = 'millimetre'", "UNLOADED_RADIUS", 1e-3),
+        ("TIME = 'ms'", "VXLOW", 1e3),
+        ("ANGLE = 'Degree'", "ALPMAX", np.pi / 180),
+        *((f"PRESSURE = '{unit}'", "NOMPRES", 1e3) for unit in ("kPa", "kpascal")),
+        ("PRESSURE = 'PSI'", "NOMPRES", 6894.757293168),
+        ("PRESSURE = 'MPa'", "NOMPRES", 1e6),
+    ],
+)
+def test_units_as_tir_files_spell_them(line, name, factor):
+    given = dict.fromkeys(["FNOMIN", "PCX1", "PDX1", "PKX1", name], 1)
+    text = f"[UNITS]\n{line}\n[MODEL]\nFITTYP = 61\n" + "".join(f"{key} = 1\n" for key in given)
+    assert load_tire(write("t.tir", text)).coefficients[name] == pytest.approx(factor, rel=1e-12)
+
+
+def test_a_file_in_si_loads_without_pint(full):
+    full.save("t.tir")
+    code = (
+        "import pathlib, sys; from vehsim.config.tire.tir import read_tir;"
+        "read_tir(pathlib.Path('t.tir'), None, {}); sys.exit('pint' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -15,7 +15,8 @@ from ..config.text.entry import entry_from
 from ..config.text.layers import overlay
 from ..config.tire.checks import check_tire
 from ..config.tire.section import read_tire
-from ..config.tire.tir import format_tir
+from ..config.tire.tir import TirFile, parse_tir
+from ..config.tire.tir_export import completed, format_tir
 from ..container import is_hdf5
 from ..declarations.block import Array
 from ..declarations.coefficients import NEEDED_FOR
@@ -44,15 +45,19 @@ def _flattened(*values: Any) -> tuple[tuple[int, ...], list[Array]]:
 
 
 class Tire:
-    """Its methods broadcast like NumPy. A load of 0 or less gives no force."""
+    """Its methods broadcast like NumPy. A load of 0 or less gives no force.
 
-    def __init__(self, values: Mapping[str, Any], name: str) -> None:
-        self.name, self._values = name, values
+    The slip `kappa` is (ω·r − v) / |v|: 0 rolling freely, positive driving, and −1 locked.
+    """
+
+    def __init__(self, values: Mapping[str, Any], name: str, file: TirFile | None = None) -> None:
+        self.name, self._values, self._file = name, values, file
         self.model: str = values["tire.model"]
         self.version: str | None = values.get("tire.version")
-        self.coefficients = {
+        given = {
             k.removeprefix(COEFFICIENT): v for k, v in values.items() if k.startswith(COEFFICIENT)
         }
+        self.coefficients = completed(given, self.version) if self.version else given
         template = np.zeros(rows_in(TireBlock))
         for key, value in (tire_cells(values) | number_cells(values)).items():
             template[row_of(TireBlock, key.removeprefix("tire."))] = value
@@ -60,7 +65,7 @@ class Tire:
         self._lacking = {force: self._lacks(force) for force in ("fy", "mz")}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tire, (self._values, self.name)
+        return Tire, (self._values, self.name, self._file)
 
     def __repr__(self) -> str:
         return f"<Tire {self.name}: {self.model} {self.version or ''}>".replace(" >", ">")
@@ -161,17 +166,17 @@ class Tire:
         return np.minimum(share, 1.0) * self._values["tire.contact_length"]
 
     def to_tir(self) -> str:
-        """The text of a `.tir` file, in SI, with the same forces."""
+        """The text of a `.tir` file with the same forces, and with all that its own file held."""
         if self.model == "brush":
             raise InputError("a brush tire has no exact .tir form. Fit one to its forces.")
         if self.model != "mf52":
             curve = vars(interpreted_tire(self._values).coefficients)
             given = {name: curve[name] for name in ("PCX1", "PDX1", "PEX1", "PKX1")}
-            return format_tir({"FNOMIN": self.nominal_load} | given, "5.2")
+            return format_tir(completed({"FNOMIN": self.nominal_load} | given, "5.2"), "5.2")
         pressure = (
             {"INFLPRES": self._values["tire.pressure"]} if "tire.pressure" in self._values else {}
         )
-        return format_tir(self.coefficients | pressure, str(self.version))
+        return format_tir(self.coefficients | pressure, str(self.version), self._file)
 
     def save(self, path: Destination, *, force: bool = False) -> None:
         """Write a `.tir` file. Replacing any file needs `force`."""
@@ -198,4 +203,5 @@ def load_tire(source: Source, overrides: Mapping[str, Any] | None = None) -> Tir
             "varies during a run. Give one value to look at the tire alone."
         )
     check_tire(Checker(values, tree))
-    return Tire(values, name)
+    file = tree.find("tire").children().get("file")
+    return Tire(values, name, parse_tir(file.path()) if file else None)
