@@ -28,6 +28,8 @@ TireFile = Annotated[Path, Argument(metavar="TIRE", help="A .tir file, or a conf
 Values = Annotated[
     list[str] | None, Option(help="A value with any unit, or LOW:HIGH:COUNT. May repeat.")
 ]
+SLIP = "The slip kappa is (ω·r − v)/|v|: 0 rolling freely, positive driving, −1 locked."
+Slips = Annotated[list[str] | None, Option(help=f"A value, or LOW:HIGH:COUNT. May repeat. {SLIP}")]
 MOST_POINTS = 10_000_000
 
 
@@ -44,7 +46,7 @@ def _values(name: str, given: list[str] | None) -> list[float]:
 
     from ..config.text.entry import Entry
     from ..declarations.block import Quantity
-    from ..tires.rig_data import UNITS
+    from ..tires.rig.quantities import UNITS
 
     unit, values = UNITS[name], []
     limit = np.pi / 2 if unit == "rad" else 1e9
@@ -78,7 +80,7 @@ def evaluate(
     tire: TireFile,
     overrides: Overrides = None,
     fz: Values = None,
-    kappa: Values = None,
+    kappa: Slips = None,
     alpha: Values = None,
     gamma: Values = None,
     json: Json = False,
@@ -144,11 +146,19 @@ def plot(
 @app.command()
 def fit(
     data: Annotated[
-        Path, Argument(metavar="DATA.csv", help="Columns fz, kappa, fx, alpha, fy, gamma, mz.")
+        list[Path],
+        Argument(
+            metavar="DATA...",
+            help=f"Rig files, with columns fz, kappa, alpha, gamma, pressure, fx, fy, mz. {SLIP}",
+        ),
     ],
     output: Output = None,
     curve: Annotated[
-        str | None, Option(metavar="fx|fy|mz", help="Fit the general curve, not MF5.2.")
+        str | None, Option(metavar="fx|fy|mz", help="Fit the general curve, not a tire.")
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(metavar="TSTC>40", help="Keep rows, in the file's units; also P=83 or P=80:86."),
     ] = None,
     fix: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="Hold a coefficient.")
@@ -160,7 +170,8 @@ def fit(
         list[str] | None, Option(metavar="fz=NAME", help="A column's name in the file.")
     ] = None,
     unit: Annotated[
-        list[str] | None, Option(metavar="alpha=deg", help="A column's unit, if not SI.")
+        list[str] | None,
+        Option(metavar="alpha=deg", help="A column's unit, if the file gives none."),
     ] = None,
     axes: Annotated[
         str | None, Option(metavar="iso|sae", help="The data's axis convention.")
@@ -169,13 +180,14 @@ def fit(
     json: Json = False,
     force: Force = False,
 ) -> None:
-    """Fit MF5.2's pure Fx and Fy, or the general curve, to rig data. -o writes a .tir file."""
+    """Fit Fx, Fy and Mz, or the general curve, to rig data. -o writes a .tir file."""
     from ..config.text.entry import Entry
     from ..declarations.block import Quantity
+    from ..declarations.coefficients import COEFFICIENTS
     from ..tires.fit import Fit
     from ..tires.fit_curve import fit_curve_to
     from ..tires.fit_tire import fit_tire
-    from .tire_summaries import print_fit
+    from .fit_summaries import print_fit
 
     if curve and output:
         raise InputError(
@@ -183,14 +195,19 @@ def fit(
         )
     check_outputs(output, None, plot, force)
     anything = Quantity("1")
+    units = {name: Quantity(quantity.unit) for name, quantity in COEFFICIENTS.items()}
     options: dict[str, Any] = {
-        "fixed": {name: Entry(name, value).number(anything) for name, value in pairs(fix).items()},
+        "fixed": {
+            name: Entry(name, value).number(units.get(name.upper(), anything))
+            for name, value in pairs(fix).items()
+        },
         "bounds": {
             name: Entry(name, ends).pair(anything) for name, ends in ranges_from(bound).items()
         },
         "axes": axes,
         "units": pairs(unit),
         "columns": pairs(column),
+        "where": where,
     }
     if curve:
         result: Fit = fit_curve_to(data, curve.lower(), **options)
@@ -209,7 +226,7 @@ def fit(
 def export(
     tire: TireFile, overrides: Overrides = None, output: Output = None, force: Force = False
 ) -> None:
-    """Write the tire as a .tir file in SI, with any overrides applied."""
+    """Write the tire as a .tir file, with any overrides, and all else that its file held."""
     model = _tire_from(tire, overrides)
     if output:
         model.save(output, force=force)

@@ -1,6 +1,5 @@
-"""What the terminal says about a tire or a fit."""
+"""What the terminal says about a tire."""
 
-from ..tires.fit import Fit
 from ..tires.tire import Tire
 from .text import attributes, number, print_json, print_table
 
@@ -57,28 +56,4 @@ def print_tire(tire: Tire, loads: list[float], as_json: bool) -> None:
     print_table(
         ([*map(_rounded, row.values())] for row in rows), [HEADINGS[name] for name in rows[0]]
     )
-
-
-def print_fit(fit: Fit, as_json: bool) -> None:
-    if as_json:
-        errors = {force: series.rmse for force, series in fit.series.items()}
-        print_json(
-            **attributes(fit, "rmse coefficients uncertainty undetermined"), rmse_by_force=errors
-        )
-        return
-    for force, series in fit.series.items():
-        share = series.rmse / abs(series.measured).max()
-        print(f"{force.capitalize()}: RMSE {series.rmse:.4g}, {share:.2%} of the largest", end=" ")
-        print(f"of {len(series.slip):,} points.")
-    print()
-    rows = [
-        [name, value, number(fit.uncertainty.get(name, "held"), 2)]
-        for name, value in fit.coefficients.items()
-        if not name.endswith(("MIN", "MAX")) or name == "FNOMIN"
-    ]
-    print_table(rows, ["coefficient", "value", "±"])
-    if fit.undetermined:
-        print(
-            f"\nWith its noise, or 1% if more, the data cannot fix {', '.join(fit.undetermined)}."
-        )
-        print("Hold some with --fix, or add data at more slip or at other loads.")
+    print("\nSlip is (ω·r − v)/|v|: 0 rolling freely, positive driving, −1 locked.")

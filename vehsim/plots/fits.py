@@ -1,46 +1,137 @@
-"""A fit beside its data."""
+"""A fit over its data."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..tires.fit import Fit, Series, TireFit
-from ..tires.rig_data import SLIP_OF
-from .canvas import COLOURS, GREY, legend, literal, panels
+from ..tires.fit import CurveFit, Fit, Series, TireFit
+from ..tires.rig.quantities import CONDITIONS, OTHER_SLIP, SLIP_OF, WORD_OF, in_words, rounded
+from ..tires.rig.set_points import is_varied, set_points
+from ..tires.stages import forces_at
+from .canvas import COLOURS, GREY, colour, literal, panels
 
-MOST_POINTS, MOST_LINES = 20_000, 12
+MOST_POINTS, MOST_CURVES = 5000, 5
+PANEL_INCHES = 4.4, 3.6
+AXIS_OF = {"kappa": ("Slip κ (%)", 100), "alpha": ("Slip angle α (°)", 180 / np.pi)}
+LABEL_OF = {"fx": "Fx (N)", "fy": "Fy (N)", "mz": "Mz (N·m)"}
+DOTS: dict[str, Any] = {"s": 7, "alpha": 0.45, "linewidths": 0, "rasterized": True}
 
 
-def _draw_fitted(panel: Any, series: Series, shown: Any) -> None:
-    """A line for each load, or dots if the load scatters."""
-    loads = np.zeros(len(series.slip)) if series.load is None else series.load
-    if len(np.unique(loads)) > MOST_LINES:
-        panel.plot(series.slip[shown], series.fitted[shown], "k.", markersize=1.5, label="fit")
-        return
-    order = np.argsort(series.slip)
-    for i, load in enumerate(np.unique(loads)):
-        rows = order[loads[order] == load]
-        panel.plot(series.slip[rows], series.fitted[rows], "k", lw=1, label=None if i else "fit")
+def _some(rows: Any) -> Any:
+    return np.random.default_rng(0).permutation(rows)[:MOST_POINTS]
+
+
+def _heading(panel: Any, title: str) -> None:
+    """A title and a legend above the panel, where they cover nothing."""
+    panel.legend(
+        title=title,
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=MOST_CURVES,
+        frameon=False,
+        fontsize="small",
+        title_fontsize="small",
+        handlelength=1,
+        handletextpad=0.4,
+        columnspacing=0.9,
+    )
+
+
+def _swept_slip(force: str, series: Series) -> str:
+    """In combined slip, the one that keeps less close to set points."""
+
+    def wander(slip: str) -> float:
+        points, nearest = set_points(slip, series.rows[slip])
+        return float(np.mean(abs(series.rows[slip] - points[nearest])))
+
+    own = SLIP_OF[force]
+    return OTHER_SLIP[own] if wander(OTHER_SLIP[own]) > 2 * wander(own) + 0.01 else own
+
+
+def _draw_family(fit: TireFit, force: str, series: Series, by: str, panel: Any) -> None:
+    """Curves at several set points of one quantity, with the others at their usual ones."""
+    rows, slip = series.rows, _swept_slip(force, series)
+    held = [name for name in (*CONDITIONS, OTHER_SLIP[slip]) if name in rows and name != by]
+    levels = {name: set_points(name, rows[name]) for name in (by, *held)}
+    points, nearest = levels[by]
+    _, setting = np.unique([levels[name][1] for name in held], axis=1, return_inverse=True)
+    counts = np.zeros((setting.max() + 1, len(points)))
+    np.add.at(counts, (setting.ravel(), nearest), 1)
+    # Of the settings with a good count at the most set points, the one nearest the nominal tire.
+    covered = (counts > 0.1 * counts.max()).sum(axis=1)[setting.ravel()]
+    nominal = {"fz": fit.coefficients["FNOMIN"], "pressure": fit.coefficients.get("NOMPRES")}
+    at_rows = {name: levels[name][0][levels[name][1]] for name in held}
+    distance = sum(abs(x / nominal[n] - 1 if n in nominal else x) for n, x in at_rows.items())
+    row = np.lexsort((distance, -covered))[0]
+    at = {name: float(values[row]) for name, values in at_rows.items()}
+    alike = setting.ravel() == setting.ravel()[row]
+
+    (label, scale), present = AXIS_OF[slip], np.unique(nearest[alike])
+    chosen = present[np.unique(np.linspace(0, len(present) - 1, MOST_CURVES).round().astype(int))]
+    for i, level in enumerate(chosen):
+        shown = _some(np.flatnonzero(alike & (nearest == level)))
+        panel.scatter(scale * rows[slip][shown], series.measured[shown], color=colour(i), **DOTS)
+        slips = np.linspace(rows[slip][alike].min(), rows[slip][alike].max(), 201)
+        place = at | {by: points[level], slip: slips}
+        curve = forces_at(force, fit.coefficients, fit.version, place, pure=False)
+        name = rounded(by, points[level])
+        panel.plot(scale * slips, curve, color=colour(i), linewidth=1.2, label=name)
+    panel.set(xlabel=label, ylabel=LABEL_OF[force])
+    stated = (in_words(n, x) for n, x in at.items() if n not in AXIS_OF or abs(x) > 0.005)
+    _heading(panel, f"By {WORD_OF[by]}, at {', '.join(stated)}")
+
+
+def _draw_residuals(series: Series, label: str, scale: float, unit: str, panel: Any) -> None:
+    shown = _some(len(series.slip))
+    panel.scatter(scale * series.slip[shown], series.residuals[shown], color=COLOURS[0], **DOTS)
+    panel.axhline(0, color=GREY, linewidth=0.8)
+    panel.set(xlabel=label, ylabel=f"Data − fit{unit}")
+    panel.set_title(f"RMSE {series.rmse:.3g}", fontsize="small")
+
+
+def _views(fit: TireFit, force: str) -> Sequence[Callable[[Any], None]]:
+    series = fit.series[force]
+    varied = [n for n in CONDITIONS[1:] if n in series.rows and is_varied(n, series.rows[n])]
+    families = [(series, by) for by in ("fz", *varied)]
+    mixed = fit.series.get(f"{force}_combined", series)
+    if is_varied(held := OTHER_SLIP[_swept_slip(force, mixed)], mixed.rows[held]) or (
+        mixed is not series
+    ):
+        families.append((mixed, held))
+    views = [partial(_draw_family, fit, force, *family) for family in families]
+    unit = LABEL_OF[force][2:]
+    return [*views, partial(_draw_residuals, series, *AXIS_OF[SLIP_OF[force]], unit)][:4]
+
+
+def _plot_curve_fit(fit: CurveFit) -> Figure:
+    ((force, series),) = fit.series.items()
+    figure, (curve, residuals) = panels(2)
+    shown, slip = _some(len(series.slip)), SLIP_OF.get(force, "slip")
+    slips = np.linspace(series.slip.min(), series.slip.max(), 401)
+    curve.scatter(series.slip[shown], series.measured[shown], label="data", **DOTS | {"s": 14})
+    curve.plot(slips, fit.curve(slips), "k", linewidth=1, label="fit")
+    curve.set(xlabel=slip, ylabel=literal(force.capitalize()))
+    _heading(curve, "")
+    _draw_residuals(series, slip, 1, "", residuals)
+    return figure
 
 
 def plot_fit(fit: Fit) -> Figure:
-    """Each force's data with its fit, and the residuals beside them."""
-    figure, axes = panels(2 * len(fit.series))
-    for i, (force, series) in enumerate(fit.series.items()):
-        curves, residuals = axes[2 * i : 2 * i + 2]
-        shown = np.random.default_rng(0).permutation(len(series.slip))[:MOST_POINTS]
-        style: dict[str, Any] = {"s": 12, "alpha": 0.7, "linewidths": 0}
-        style["c"] = COLOURS[0] if series.load is None else series.load[shown]
-        curves.scatter(series.slip[shown], series.measured[shown], label="data", **style)
-        _draw_fitted(curves, series, shown)
-        dots = residuals.scatter(series.slip[shown], series.residuals[shown], **style)
-        residuals.axhline(0, color=GREY, linewidth=0.8)
-        slip, unit = SLIP_OF.get(force, "slip"), ""
-        if isinstance(fit, TireFit):
-            slip, unit = "Slip κ" if force == "fx" else "Slip angle α (rad)", " (N)"
-            figure.colorbar(dots, label="Fz (N)")
-        curves.set(xlabel=slip, ylabel=literal(force.capitalize()) + unit)
-        residuals.set(xlabel=slip, ylabel=f"Data − fit{unit}", title=f"RMSE {series.rmse:.3g}")
-        legend(curves)
+    """A row for each force: curves over the data by load, pressure, camber and the other slip."""
+    if isinstance(fit, CurveFit):
+        return _plot_curve_fit(fit)
+    assert isinstance(fit, TireFit)
+    rows = [_views(fit, force) for force in LABEL_OF if force in fit.series]
+    columns = max(map(len, rows))
+    figure, axes = panels(columns * len(rows), columns)
+    figure.set_size_inches(PANEL_INCHES[0] * columns, PANEL_INCHES[1] * len(rows))
+    for i, panel in enumerate(axes):
+        views = rows[i // columns]
+        if i % columns < len(views):
+            views[i % columns](panel)
+        else:
+            panel.remove()
     return figure

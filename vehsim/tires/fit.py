@@ -1,7 +1,7 @@
 """The outcome of a fit to tire data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,11 +10,18 @@ from ..declarations.coefficients import NEEDED_FOR
 from ..errors import InputError
 from ..results.files import Destination
 from .curve import Curve
-from .regression import rms
+from .problem import rms
+from .rig.quantities import Rows
 from .tire import Tire, load_tire
 
 Fixed = Mapping[str, float] | None
 Bounds = Mapping[str, tuple[float, float]] | None
+
+
+def title_of(series: str) -> str:
+    """Fx for `fx`, and combined Fx for `fx_combined`."""
+    force, _, kind = series.partition("_")
+    return f"{kind} {force.capitalize()}".strip()
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,8 @@ class Series:
     measured: Array
     fitted: Array
     load: Array | None = None
+    rows: Rows = field(default_factory=dict, repr=False)
+    """Every quantity at these points, for a tire."""
 
     @property
     def residuals(self) -> Array:
@@ -36,6 +45,20 @@ class Series:
 
 
 @dataclass(frozen=True)
+class LeftOut:
+    """A sweep that disagrees with its repeats."""
+
+    file: str
+    first_row: int
+    last_row: int
+    """Counted among the file's rows of data, from 1."""
+    held: dict[str, float]
+    """Its set points."""
+    grip: float
+    """Its force over its repeats'."""
+
+
+@dataclass(frozen=True)
 class Fit:
     """`uncertainty` is one standard deviation; `undetermined` names what the data cannot fix."""
 
@@ -43,10 +66,15 @@ class Fit:
     uncertainty: dict[str, float]
     undetermined: list[str]
     series: dict[str, Series]
+    on_bound: list[str]
+    notes: list[str]
+    """What to know before trusting the fit, in words."""
 
     @property
     def rmse(self) -> float:
-        return rms(np.concatenate([series.residuals for series in self.series.values()]))
+        """Of the forces together. A moment counts only if it is all that was fitted."""
+        forces = [series for name, series in self.series.items() if not name.startswith("mz")]
+        return rms(np.concatenate([each.residuals for each in forces or self.series.values()]))
 
 
 class CurveFit(Fit):
@@ -55,12 +83,21 @@ class CurveFit(Fit):
         return Curve(**self.coefficients)
 
 
+@dataclass(frozen=True)
 class TireFit(Fit):
+    version: str
+    left_out: list[LeftOut]
+    unfitted: list[str]
+    """The terms that were left neutral: the data cannot fix them, or tell them from that."""
+
     @property
     def tire(self) -> Tire:
         if missing := [name for name in NEEDED_FOR["fx"] if name not in self.coefficients]:
-            raise InputError(f"a tire needs Fx too. Add Fx data, or fix {', '.join(missing)}.")
-        return load_tire({"model": "mf52", "coefficients": self.coefficients})
+            raise InputError(
+                "a tire needs Fx too. Give a file of drive and brake sweeps beside this one, "
+                f"or fix {', '.join(missing)}."
+            )
+        return load_tire({"version": self.version, "coefficients": self.coefficients})
 
     def save(self, path: Destination, *, force: bool = False) -> None:
         """Write a `.tir` file."""
