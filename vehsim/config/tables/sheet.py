@@ -6,9 +6,7 @@ from pathlib import Path
 
 from ...declarations.block import Array
 from ...errors import InputError, suggestion
-from .columns import Column, split_heading
-from .columns import fold as fold
-from .legacy import read_sheet as read_sheet
+from .columns import Column, fold, split_heading
 
 Columns = tuple[Column, ...]
 
