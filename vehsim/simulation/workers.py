@@ -1,5 +1,6 @@
 """Sharing work between a machine's cores."""
 
+import multiprocessing
 import os
 import signal
 import sys
@@ -57,8 +58,12 @@ def _end_with(parent: int) -> None:
     """A worker whose parent has ended would otherwise wait for work for minutes."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.05)
+        # On Windows a process keeps its parent's number after the parent has ended.
+        if sys.platform == "win32" and (process := multiprocessing.parent_process()):
+            process.join()
+        else:
+            while os.getppid() == parent:
+                time.sleep(0.05)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
