@@ -75,7 +75,10 @@ def test_a_runs_workbook(cli, run):
     assert metrics == pytest.approx(reached, **SIXTEEN_DIGITS)
     settings = list(zip(*(book["config"][name] for name in ("key", "value", "unit")), strict=True))
     assert ("vehicle.mass", run.config["vehicle.mass"], "kg") in settings
-    assert book["tables"]["road.grade.distance"] == list(range(50))
+    assert ("report.distances", "[2.5, 500.0]", "m") in settings
+    units = {key: unit for key, _, unit in settings}
+    assert (units["stop.distance"], units["road.grade.value"]) == ("m", "rise/run")
+    assert book["tables"]["road.grade.distance (m)"] == list(range(50))
 
 
 def test_a_sweeps_workbook_keeps_text_as_text(cli, batch):
@@ -84,6 +87,8 @@ def test_a_sweeps_workbook_keeps_text_as_text(cli, batch):
     assert book["cases"]["tire.file"] == batch["tire.file"].tolist()
     assert book["cases"]["status"] == ["time"] * 8
     assert book["cases"]["end_speed (m/s)"] == pytest.approx(batch["end_speed"], **SIXTEEN_DIGITS)
+    units = dict(zip(book["config"]["key"], book["config"]["unit"], strict=True))
+    assert units["sweep.grid.drive.torque"] == "N m"
     speeds = batch["speed"][~np.isnan(batch["speed"])]
     assert book["signals"]["speed (m/s)"] == pytest.approx(speeds, **SIXTEEN_DIGITS)
 

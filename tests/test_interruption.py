@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import IN_THE_FOREGROUND, INTERRUPTED, REFERENCE
+from support import IN_THE_FOREGROUND, INTERRUPTED, REFERENCE, ROOT
 
 PRESSED_IN_A_FINALISER_DURING_A_SAVE = """
 import os, signal, vehsim.cli
@@ -14,6 +14,13 @@ class Garbage:
         signal.raise_signal(signal.SIGINT)
 
 os.fsync = lambda _: Garbage()
+vehsim.cli.main()
+"""
+
+PRESSED_AS_A_WORKBOOK_CLOSES = """
+import signal, xlsxwriter, vehsim.cli
+
+xlsxwriter.Workbook.close = lambda _: signal.raise_signal(signal.SIGINT)
 vehsim.cli.main()
 """
 
@@ -54,6 +61,13 @@ def python(code, *arguments):
 def test_it_is_not_lost_in_a_finaliser_and_leaves_no_partial_file():
     ended = python(PRESSED_IN_A_FINALISER_DURING_A_SAVE, "run", REFERENCE, "-o", "run.h5")
     assert (ended.returncode, ended.stderr.splitlines()[-1]) == (130, INTERRUPTED)
+    assert not list(Path().iterdir())
+
+
+def test_it_leaves_no_rows_of_a_workbook_behind(monkeypatch, tmp_path):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    run = ROOT / "tests" / "format_1" / "run.h5"
+    assert python(PRESSED_AS_A_WORKBOOK_CLOSES, "export", run, "-o", "run.xlsx").returncode == 130
     assert not list(Path().iterdir())
 
 

@@ -13,7 +13,10 @@ from support import FULL_TIRE, REFERENCE, SPRINT, assert_same_bits, case, write
 
 import vehsim
 
-GRID = {"drive.torque": {"from": "0.2 kNm", "to": 900, "count": 8}, "vehicle.mass": [250, "0.3 t"]}
+GRID = {
+    "drive.torque": {"from": "0.2 kNm", "to": "900 Nm", "count": 8},
+    "vehicle.mass": [250, "0.3 t"],
+}
 PARAMETERS = {"road.friction": {"normal": [1, 0.05]}, "vehicle.com_height": {"uniform": [0.2, 0.3]}}
 
 

@@ -5,6 +5,7 @@ printed and dropped, and the command runs on.
 """
 
 import os
+import shutil
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +22,7 @@ def _leave(*_: object) -> None:
         for path in list(partial_files):
             # Windows removes no file that is open.
             with suppress(OSError):
-                path.unlink()
+                (shutil.rmtree if path.is_dir() else os.unlink)(path)
         if os.isatty(2):
             os.write(2, _ERASE_PROGRESS_BAR_AND_SHOW_CURSOR)
         os.write(2, b"Interrupted. A sweep resumes from its finished shards.\n")

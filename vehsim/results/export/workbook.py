@@ -1,24 +1,42 @@
 """A result as an Excel workbook."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
+from ...config.car.inputs import AXES
+from ...config.output_sections import INTERVAL, REPORTS, TIMES
 from ...config.resolved import LONGEST_INLINE, as_mapping
+from ...declarations.block import Quantity
+from ...declarations.keys import QUANTITIES
 from ...errors import InputError
+from ...interruption import partial_files
 from ..names import describe
 from ..run import Run
-from .tables import Result, Table, notes_on, unit
+from .tables import Result, Table, heading, notes_on
 
 # Excel's own limit, less the header.
 MOST_ROWS = 1_048_575
 NARROWEST, WIDEST, ROWS_THAT_SET_WIDTHS = 12, 60, 200
+
+_KEYS = {
+    **QUANTITIES,
+    **{f"report.{name}": quantity for name, quantity in REPORTS.items()},
+    "output.interval": INTERVAL,
+    "output.times": TIMES,
+}
+# A log, a table's values and the bounds of a sweep have the unit of the key inside.
+_AROUND_A_KEY = re.compile(
+    r"^(measured|sweep\.(table|grid|sample\.parameters))\.|\.(value|from|to|uniform|normal|min|max)$"
+)
 
 Rows = Iterable[Sequence[Any]]
 
@@ -38,14 +56,17 @@ def _table_rows(table: Table) -> Iterator[Sequence[Any]]:
         yield from zip(*(column.tolist() for column in block.values()), strict=True)
 
 
-def _named_row(name: str, value: Any) -> Sequence[Any]:
-    its_unit, meaning = unit(name), describe(name).meaning
-    return (
-        name,
-        value.tolist() if isinstance(value, np.ndarray | np.generic) else value,
-        None if its_unit == "1" else its_unit,
-        None if meaning == name else meaning,
-    )
+def _quantity_of(key: str) -> Quantity:
+    inner, last = _AROUND_A_KEY.sub("", key), key.rpartition(".")[2]
+    for name in (key, inner):
+        if (quantity := _KEYS.get(name) or describe(name)).meaning != name:
+            return quantity
+    return AXES.get(last, Quantity("1", ""))
+
+
+def _described(name: str, value: Any, quantity: Quantity) -> Sequence[Any]:
+    plain = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    return name, plain, None if quantity.unit == "1" else quantity.unit, quantity.meaning or None
 
 
 def _settings(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -61,10 +82,11 @@ def _config_sheets(result: Result) -> dict[str, Rows]:
     rows: list[Sequence[Any]] = [("key", "value", "unit", "meaning")]
     lists = {}
     for key, value in _settings(as_mapping(result.config)):
+        quantity = _quantity_of(key)
         if isinstance(value, list | np.ndarray) and len(value) > LONGEST_INLINE:
             _check_length(f"values of {key}", len(value))
-            lists[key], value = value, "in the sheet `tables`"
-        rows.append(_named_row(key, value))
+            lists[heading(key, quantity.unit)], value = value, "in the sheet `tables`"
+        rows.append(_described(key, value, quantity))
     tables = chain([list(lists)], zip_longest(*lists.values()))
     return {"config": rows, "tables": tables} if lists else {"config": rows}
 
@@ -98,14 +120,21 @@ def write_workbook(path: Path, result: Result, tables: list[Table]) -> None:
         _check_length(table.name, table.rows)
         sheets[table.name] = _table_rows(table)
     if isinstance(result, Run):
-        metrics = (_named_row(*metric) for metric in result.metrics.items())
+        metrics = (
+            _described(name, value, describe(name)) for name, value in result.metrics.items()
+        )
         sheets["metrics"] = [("metric", "value", "unit", "meaning"), *metrics]
     sheets |= _config_sheets(result)
     sheets["notes"] = [("note", "value"), *notes_on(result).items()]
-    try:
-        with Workbook(path, {"constant_memory": True}) as book:
-            book.use_zip64()
-            for name, rows in sheets.items():
-                _write_sheet(book, name, rows)
-    except FileCreateError as error:
-        raise error.args[0] from None
+    # Rows wait in files, so that memory does not grow with them.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        partial_files.add(Path(scratch))
+        try:
+            with Workbook(path, {"constant_memory": True, "tmpdir": scratch}) as book:
+                book.use_zip64()
+                for name, rows in sheets.items():
+                    _write_sheet(book, name, rows)
+        except FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            partial_files.remove(Path(scratch))
