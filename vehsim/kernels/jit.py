@@ -15,7 +15,8 @@ import numba
 import platformdirs
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
-from numba.extending import overload, register_jitable
+
+from .linking import link
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,12 +30,12 @@ log = logging.getLogger("vehsim")
 
 def kernel(function: F) -> F:
     """Let compiled code call a function. From Python it stays a plain function."""
-    return cast(F, register_jitable(**OPTIONS)(function))
+    return link(function, function)
 
 
 def inlined_kernel(function: F) -> F:
     """A `kernel` that is copied into each caller, at a cost in compile time."""
-    return cast(F, register_jitable(forceinline=True, **OPTIONS)(function))
+    return link(function, function, inline=True)
 
 
 def in_place_of(ufunc: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -44,8 +45,7 @@ def in_place_of(ufunc: Callable[[Any], Any]) -> Callable[[F], F]:
         def interpreted(x: Any) -> Any:
             return ufunc(x)
 
-        overload(interpreted, jit_options=OPTIONS, strict=False)(lambda x: function)
-        return cast(F, interpreted)
+        return cast(F, link(interpreted, function))
 
     return decorate
 

@@ -17,8 +17,9 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import lower_builtin, models, register_model
 
 from ...declarations.block import Array, Column, fields, is_block
+from ..linking import declare
 from .primitives import LANES, array_data
-from .vectors import DOUBLE, INT64, declare, primitive, real
+from .vectors import DOUBLE, INT64, primitive, real
 
 B = TypeVar("B")
 

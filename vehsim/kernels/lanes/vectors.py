@@ -8,8 +8,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typeconv import Conversion
-from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, lower_cast, models, register_model
+
+from ..linking import declare
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -56,18 +57,6 @@ def _broadcast(context: Any, builder: Any, source: Any, target: Vector, value: A
 
 lower_cast(types.Number, Vector)(_broadcast)
 lower_cast(types.Boolean, Vector)(_broadcast)
-
-
-def declare(function: Callable[..., Any], signature_of: Callable[..., Any]) -> None:
-    """Tell numba a function's signature for given argument types; None where it has none."""
-
-    class Template(AbstractTemplate):  # type: ignore[misc]
-        key = staticmethod(function)
-
-        def generic(self, arguments: tuple[Any, ...], keywords: Any) -> Any:
-            return signature_of(*arguments)
-
-    infer_global(function, types.Function(Template))
 
 
 def primitive(signature_of: Callable[..., Any], emit: Callable[..., Any]) -> Callable[[F], F]:

@@ -1,0 +1,118 @@
+"""Kernels that call each other, compiled together as one LLVM module.
+
+numba would optimise each function on its own, and again within every caller above it. Here a kernel
+is only typed, and is written into the module of the entry that reaches it, to be optimised once.
+"""
+
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from functools import cache
+from typing import Any, TypeVar
+
+from numba import types
+from numba.core import compiler, funcdesc, ir, lowering, typed_passes, untyped_passes
+from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+Build = tuple[tuple[str, int], ...]
+"""Fields that are constants in some compiled code, by name. Branches on them are left out."""
+
+present_build: ContextVar[Build] = ContextVar("build", default=())
+
+
+def declare(function: Callable[..., Any], signature_of: Callable[..., Any]) -> None:
+    """Tell numba a function's signature for given argument types; None where it has none."""
+
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        key = staticmethod(function)
+
+        def generic(self, arguments: tuple[Any, ...], keywords: Any) -> Any:
+            return signature_of(*arguments)
+
+    infer_global(function, types.Function(Template))
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _FoldBuild(FunctionPass):  # type: ignore[misc]
+    _name = "vehsim_fold_build"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        constants: Mapping[str, int] = dict(present_build.get())
+        for block in state.func_ir.blocks.values():
+            for assignment in block.find_insts(ir.Assign):
+                value = assignment.value
+                if getattr(value, "op", None) == "getattr" and value.attr in constants:
+                    assignment.value = ir.Const(constants[value.attr], value.loc)
+                    definitions = state.func_ir._definitions[assignment.target.name]
+                    definitions[definitions.index(value)] = assignment.value
+        # The pipeline ends before lowering, so its state is its result.
+        state.cr = state
+        return True
+
+
+class _Typing(compiler.CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        manager = PassManager("vehsim")
+        for stage in (
+            untyped_passes.TranslateByteCode,
+            untyped_passes.FixupArgs,
+            untyped_passes.IRProcessing,
+            _FoldBuild,
+            untyped_passes.DeadBranchPrune,
+            untyped_passes.GenericRewrites,
+            untyped_passes.ReconstructSSA,
+            typed_passes.NopythonTypeInference,
+            typed_passes.PreLowerStripPhis,
+        ):
+            manager.add_pass(stage)
+        manager.finalize()
+        return [manager]
+
+
+@cache
+def _typed(function: Callable[..., Any], arguments: tuple[Any, ...], build: Build) -> Any:
+    contexts = cpu_target.typing_context, cpu_target.target_context
+    pipeline = _Typing(*contexts, None, arguments, None, compiler.Flags(), {})
+    return pipeline.compile_extra(function)
+
+
+def _written(context: Any, module: Any, typed: Any, inline: bool) -> Any:
+    """A typed kernel's descriptor, once its code is in a module."""
+    descriptor = funcdesc.PythonFunctionDescriptor.from_specialized_function(
+        *(typed.func_ir, typed.typemap, typed.return_type, typed.calltypes),
+        mangler=context.mangler,
+        inline=inline,
+        noalias=False,
+        abi_tags=(),
+    )
+    if descriptor.mangled_name not in module.globals:
+        library = context.active_code_library
+        writer = lowering.Lower(context, library, descriptor, typed.func_ir, typed.metadata)
+        writer.module = module
+        writer.lower_normal_function(descriptor)
+        writer.function.linkage = "internal"
+    return descriptor
+
+
+def link(name: F, body: Callable[..., Any], inline: bool = False) -> F:
+    """Have compiled code run `body` wherever it calls `name`."""
+
+    def signature_of(*arguments: Any) -> Any:
+        arguments = tuple(map(types.unliteral, arguments))
+        return _typed(body, arguments, present_build.get()).return_type(*arguments)
+
+    def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        typed = _typed(body, signature.args, present_build.get())
+        descriptor = _written(context, builder.module, typed, inline)
+        return context.call_internal(builder, descriptor, signature, values)
+
+    declare(name, signature_of)
+    lower_builtin(name, types.VarArg(types.Any))(call)
+    return name
