@@ -45,6 +45,8 @@ class Quantity:
     """What else to do about a value out of range."""
     words: tuple[str, ...] = ()
     """Words allowed in place of a number."""
+    option: str = ""
+    """The option without which a car has no such state or output."""
 
     def allows(self, value: Any) -> Any:
         """Whether a value is in range, element by element. NaN and infinity never are."""
@@ -100,3 +102,7 @@ def declared(block: type, prefix: str = "") -> Iterator[tuple[str, Any, Quantity
             yield prefix + name, annotation, declaration
         elif is_block(annotation):
             yield from declared(annotation, f"{prefix}{name}.")
+
+
+def quantities(block: type) -> dict[str, Quantity]:
+    return {key: item for key, _, item in declared(block) if isinstance(item, Quantity)}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .block import Choice, Quantity, declared
+from .block import Choice, declared, quantities
 from .parameters import Input, Parameters
 
 Values = Mapping[str, Any]
@@ -12,7 +12,7 @@ Values = Mapping[str, Any]
 COEFFICIENT = "tire.coefficients."
 TORQUE_CURVE = "drive.torque_curve"
 
-QUANTITIES = {key: item for key, _, item in declared(Parameters) if isinstance(item, Quantity)}
+QUANTITIES = quantities(Parameters)
 CHOICES = {key: item for key, _, item in declared(Parameters) if isinstance(item, Choice)}
 INPUT_KEYS = [key for key, kind, _ in declared(Parameters) if kind is Input and key != TORQUE_CURVE]
 

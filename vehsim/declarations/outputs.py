@@ -1,12 +1,10 @@
 """What a run gives back."""
 
-from .block import Block, Quantity, declared, quantity
+from .block import Block, quantities, quantity
 
 STATUSES = ("time", "distance", "speed", "front_lift", "rear_lift", "failed")
 BY_TIME, BY_DISTANCE, BY_SPEED, FRONT_LIFT, REAR_LIFT, FAILED = range(len(STATUSES))
-
-STATES = ("position", "speed", "wheel_angle", "wheel_speed")
-POSITION, SPEED, WHEEL_ANGLE, WHEEL_SPEED = range(len(STATES))
+ENDED_WELL = (BY_TIME, BY_DISTANCE, BY_SPEED)
 
 
 class Outputs(Block):
@@ -81,10 +79,6 @@ class Ledger(Block):
     driveline_loss: float = quantity("J", "Loss between motor and axle")
 
 
-def _quantities(block: type) -> dict[str, Quantity]:
-    return {name: item for name, _, item in declared(block) if isinstance(item, Quantity)}
-
-
-SIGNALS, TOTALS, EFFORT = _quantities(Outputs), _quantities(Totals), _quantities(Effort)
-EXTREMES, LEDGER = _quantities(Extremes), _quantities(Ledger)
+SIGNALS, TOTALS, EFFORT = quantities(Outputs), quantities(Totals), quantities(Effort)
+EXTREMES, LEDGER = quantities(Extremes), quantities(Ledger)
 METRICS = TOTALS | EXTREMES | LEDGER | EFFORT

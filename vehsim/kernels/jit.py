@@ -6,9 +6,10 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, wraps
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from types import FunctionType
+from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import llvmlite.binding
 import numba
@@ -16,9 +17,11 @@ import platformdirs
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 
-from .linking import link
+from .linking import UNFOLDED, Build, link, present_build
 
 F = TypeVar("F", bound=Callable[..., Any])
+P = ParamSpec("P")
+R = TypeVar("R")
 
 # `select` evaluates both arms, so a division by zero must not raise. Kernels never allocate, so
 # they need no reference counts. There is no fastmath: what the compiler fuses could then differ
@@ -50,27 +53,39 @@ def in_place_of(ufunc: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def entry(function: F, *, nogil: bool = False) -> F:
-    """Let Python call a kernel, which is compiled on first use and kept on disk.
+class Entry(Generic[P, R]):
+    """Lets Python call a kernel, which is compiled on first use and kept on disk.
 
-    An entry takes one set of argument types. numba takes no lock on its cache, and that way
-    processes that race write the same files. It holds the GIL, so threads may share its memory.
+    `entry[build]` is the kernel in one of the car's builds. An entry takes one set of argument
+    types: numba takes no lock on its cache, and that way processes that race write the same files.
+    It holds the GIL, so threads may share its memory.
     """
-    compiled: Any = None
 
-    @wraps(function)
-    def call(*arguments: Any) -> Any:
-        nonlocal compiled
-        if compiled is None:
-            compiled = _compile(function, tuple(map(numba.typeof, arguments)), nogil)
+    releases_gil = False
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self._function = function
+        self._builds: dict[Build, Callable[P, R]] = {}
+
+    def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
+        return self[UNFOLDED](*arguments, **keywords)
+
+    def __getitem__(self, build: Build) -> Callable[P, R]:
+        return self._builds.get(build) or partial(self._first_call, build)
+
+    def _first_call(self, build: Build, *arguments: Any, **_: Any) -> R:
+        with global_compiler_lock:
+            if build not in self._builds:
+                signature = tuple(map(numba.typeof, arguments))
+                self._builds[build] = _compile(self._function, build, signature, self.releases_gil)
+        compiled: Callable[..., R] = self._builds[build]
         return compiled(*arguments)
 
-    return cast(F, call)
 
+class ThreadedEntry(Entry[P, R]):
+    """Lets other threads run meanwhile."""
 
-def threaded_entry(function: F) -> F:
-    """An `entry` that lets other threads run meanwhile."""
-    return entry(function, nogil=True)
+    releases_gil = True
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
@@ -87,18 +102,32 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
-def _compile(function: Callable[..., Any], signature: tuple[Any, ...], nogil: bool) -> Any:
-    with global_compiler_lock, event.install_listener("numba:compile", _Announcer()):
-        dispatcher, folder = numba.njit(nogil=nogil, **OPTIONS)(function), cache_folder()
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        # With nowhere to write, or a full disk, the code stays in memory.
-        with suppress(OSError, RuntimeError):
-            folder.mkdir(parents=True, exist_ok=True)
-            if os.access(folder, os.W_OK):
-                dispatcher.enable_caching()
-        numba.config.CACHE_DIR = usual
-        with suppress(OSError):
+def _cached(function: Callable[..., Any], nogil: bool) -> Any:
+    dispatcher, folder = numba.njit(nogil=nogil, **OPTIONS)(function), cache_folder()
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    # With nowhere to write, the code stays in memory.
+    with suppress(OSError, RuntimeError):
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            dispatcher.enable_caching()
+    numba.config.CACHE_DIR = usual
+    return dispatcher
+
+
+def _compile(function: Any, build: Build, signature: tuple[Any, ...], nogil: bool) -> Any:
+    # Cache files and symbols are named for the function, so each build needs a copy of its own.
+    copy = FunctionType(function.__code__, function.__globals__)
+    copy.__qualname__ += f"_{build.name}"
+    dispatcher, earlier_build = _cached(copy, nogil), present_build.set(build)
+    try:
+        with event.install_listener("numba:compile", _Announcer()):
             dispatcher.compile(signature)
+    except OSError:
+        # On a full disk the code was compiled, and only not saved.
+        if not dispatcher.signatures:
+            raise
+    finally:
+        present_build.reset(earlier_build)
     dispatcher.disable_compile()
     return dispatcher
 

@@ -4,13 +4,13 @@ numba would optimise each function on its own, and again within every caller abo
 is only typed, and is written into the module of the entry that reaches it, to be optimised once.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from numba import types
-from numba.core import compiler, funcdesc, ir, lowering, typed_passes, untyped_passes
+from numba.core import compiler, funcdesc, ir, ir_utils, lowering, typed_passes, untyped_passes
 from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
@@ -18,10 +18,19 @@ from numba.extending import lower_builtin
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-Build = tuple[tuple[str, int], ...]
-"""Fields that are constants in some compiled code, by name. Branches on them are left out."""
 
-present_build: ContextVar[Build] = ContextVar("build", default=())
+class Build(NamedTuple):
+    """Fields that are constants in some compiled code, each by the end of its dotted path.
+
+    Branches on them are left out, with the kernels that only those branches call.
+    """
+
+    name: str
+    constants: tuple[tuple[str, int], ...] = ()
+
+
+UNFOLDED = Build("any")
+present_build = ContextVar("build", default=UNFOLDED)
 
 
 def declare(function: Callable[..., Any], signature_of: Callable[..., Any]) -> None:
@@ -36,6 +45,10 @@ def declare(function: Callable[..., Any], signature_of: Callable[..., Any]) -> N
     infer_global(function, types.Function(Template))
 
 
+def _is_read(value: Any) -> bool:
+    return isinstance(value, ir.Expr) and value.op == "getattr"
+
+
 @register_pass(mutates_CFG=False, analysis_only=False)
 class _FoldBuild(FunctionPass):  # type: ignore[misc]
     _name = "vehsim_fold_build"
@@ -44,14 +57,18 @@ class _FoldBuild(FunctionPass):  # type: ignore[misc]
         FunctionPass.__init__(self)
 
     def run_pass(self, state: Any) -> bool:
-        constants: Mapping[str, int] = dict(present_build.get())
-        for block in state.func_ir.blocks.values():
+        code, constants = state.func_ir, dict(present_build.get().constants)
+        for block in code.blocks.values():
             for assignment in block.find_insts(ir.Assign):
-                value = assignment.value
-                if getattr(value, "op", None) == "getattr" and value.attr in constants:
-                    assignment.value = ir.Const(constants[value.attr], value.loc)
-                    definitions = state.func_ir._definitions[assignment.target.name]
-                    definitions[definitions.index(value)] = assignment.value
+                read = assignment.value
+                if not _is_read(read):
+                    continue
+                owner = ir_utils.guard(ir_utils.get_definition, code, read.value)
+                block_name = owner.attr if _is_read(owner) else ""
+                for path in (read.attr, f"{block_name}.{read.attr}"):
+                    if path in constants:
+                        assignment.value = ir.Const(constants[path], read.loc)
+        code._definitions = ir_utils.build_definitions(code.blocks)
         # The pipeline ends before lowering, so its state is its result.
         state.cr = state
         return True
@@ -79,7 +96,9 @@ class _Typing(compiler.CompilerBase):  # type: ignore[misc]
 @cache
 def _typed(function: Callable[..., Any], arguments: tuple[Any, ...], build: Build) -> Any:
     contexts = cpu_target.typing_context, cpu_target.target_context
-    pipeline = _Typing(*contexts, None, arguments, None, compiler.Flags(), {})
+    flags = compiler.Flags()
+    flags.nrt = True  # Only so that a kernel may return one of the arrays that it was given.
+    pipeline = _Typing(*contexts, None, arguments, None, flags, {})
     return pipeline.compile_extra(function)
 
 

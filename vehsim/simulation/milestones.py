@@ -5,7 +5,8 @@ from typing import Any
 
 from ..config.config import Config
 from ..declarations.keys import Values, is_set
-from ..declarations.outputs import BY_DISTANCE, BY_SPEED, POSITION, SPEED
+from ..declarations.outputs import BY_DISTANCE, BY_SPEED
+from ..declarations.states import POSITION, SPEED
 from ..errors import InputError
 
 

@@ -11,15 +11,16 @@ from ..config.car.inputs import Cosine, Table
 from ..config.load import Source, load
 from ..declarations.block import Array
 from ..declarations.keys import INPUT_KEYS
-from ..declarations.outputs import SPEED, STATES, STATUSES
+from ..declarations.outputs import STATUSES
+from ..declarations.states import SPEED, STATES
 from ..errors import InputError
 from ..kernels.solver import scipy_entries
 from ..kernels.solver.events import standstill_speed
 from .job import Job
 from .milestones import Level
 from .pieces import linear_form
-from .scipy_driver import PRESENT, derivatives
-from .signals import all_signals, derive
+from .scipy_driver import derivatives
+from .signals import all_signals, derive, parts_of
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,9 @@ class Model:
         self.distance_knots = self._knots("distance")
         self._job = Job(self.config, None)
         memory = self._job.memory()
-        scipy_entries.start_run(memory)
-        self.y0: Array = memory[PRESENT[1:]]
-        self._rhs, self._jacobian = derivatives(memory, in_run=False)
+        scipy_entries.start_run[self._job.build](memory)
+        self.y0: Array = memory[self._job.present[1:]]
+        self._rhs, self._jacobian = derivatives(self._job, memory, in_run=False)
         stops = [self._stop(level) for level in self._job.levels if level.status is not None]
         self.events = [*stops, self._lift("front_lift", -1), self._lift("rear_lift", 1)]
 
@@ -106,7 +107,7 @@ class Model:
 
         def margin(t: float, y: Any) -> float:
             states = np.array(_state(y), float)[:, None]
-            found = derive(self._job, (load, "residual"), np.array([t], float), states)
+            found = derive(self._job, (load, "residual"), np.array([t], float), parts_of(states))
             return float(found[load][0] + residual_sign * found["residual"][0])
 
         return Event(status, margin, -1)

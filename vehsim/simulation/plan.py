@@ -13,7 +13,8 @@ from ..config.sweep.design import Design
 from ..container import encoded
 from ..declarations.block import Array
 from ..declarations.methods import COMPILED
-from ..declarations.outputs import METRICS, SIGNALS, STATES, TOTALS
+from ..declarations.outputs import METRICS, SIGNALS, TOTALS
+from ..declarations.states import STATES
 from ..errors import InputError, suggestion
 from ..kernels.lanes.primitives import LANES
 from .job import Job
@@ -161,6 +162,7 @@ class Plan:
             if name not in signals and (derived or name in wanted):
                 signals[name] = np.empty((count, len(times)))
         states = [signals.get(name, _NOT_KEPT) for name in STATES]
+        states.append(np.empty((count, len(job.kept) - len(STATES), len(times) * bool(derived))))
         found = trace_all(job, count, times, states)
         if derived:
             signals |= derive(job, derived, times, states)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..declarations.block import Array
-from ..declarations.outputs import EFFORT, FAILED, LEDGER, METRICS, POSITION, STATES, TOTALS
-from ..kernels.car.block import Car
-from ..kernels.lanes.memory import row_of
-from ..kernels.solver.block import NOT_A_STOP, RunState
+from ..declarations.outputs import EFFORT, FAILED, LEDGER, METRICS, TOTALS
+from ..declarations.states import POSITION, STATES
+from ..kernels.solver.block import NOT_A_STOP
+from .layout import row, rows_of
 from .milestones import TIMING_LINE, Level
 
 # Kernels track the largest of a cell times a sign. A `min_` metric is minus that.
@@ -37,10 +37,6 @@ _PATHS = {
 }
 
 
-def rows_of(paths: Iterable[str]) -> Any:
-    return np.array([row_of(RunState, path) for path in paths], np.int64)
-
-
 def type_of(metric: str) -> type:
     return int if metric in METRICS and METRICS[metric].whole else float
 
@@ -56,7 +52,7 @@ class Readout:
         self._paths = ["status", *(_PATHS[name] for name in self._metrics if name in _PATHS)]
         self._paths += [f"{extreme}.best" for extreme in self._peaks.values()]
         for i in range(len(levels)):
-            self._paths += [f"watches.{i}.time", f"watches.{i}.position", f"watches.{i}.speed"]
+            self._paths += [f"levels.{i}.time", f"levels.{i}.position", f"levels.{i}.speed"]
         self.rows = rows_of(self._paths)
 
     def requests(self) -> dict[str, Any]:
@@ -64,13 +60,13 @@ class Readout:
         cells: dict[str, Any] = {
             "keeps_ledger": any(name in LEDGER for name in self._metrics),
             "extreme_count": len(self._peaks),
-            "watch_count": len(self._levels),
+            "level_count": len(self._levels),
         }
         for (path, sign), extreme in self._peaks.items():
-            cells |= {f"{extreme}.row": row_of(Car, path), f"{extreme}.sign": sign}
+            cells |= {f"{extreme}.row": row(f"car.{path}"), f"{extreme}.sign": sign}
         for i, level in enumerate(self._levels):
-            cells[f"watches.{i}.state"], cells[f"watches.{i}.level"] = level.state, level.value
-            cells[f"watches.{i}.status"] = NOT_A_STOP if level.status is None else level.status
+            cells[f"levels.{i}.state"], cells[f"levels.{i}.level"] = level.state, level.value
+            cells[f"levels.{i}.status"] = NOT_A_STOP if level.status is None else level.status
         return cells
 
     def read(self, results: Array) -> dict[str, Any]:
@@ -93,12 +89,12 @@ class Readout:
         found: dict[str, Any] = {}
         clock_start: Any = 0.0
         for i, level in enumerate(self._levels):
-            time = cells[f"watches.{i}.time"]
+            time = cells[f"levels.{i}.time"]
             if level is TIMING_LINE:
                 clock_start = np.where(self._rollout > 0, time, 0.0)
             elif level.names:
                 other = "speed" if level.state == POSITION else "position"
                 found[level.names[0]] = time - clock_start
-                found[level.names[1]] = cells[f"watches.{i}.{other}"]
+                found[level.names[1]] = cells[f"levels.{i}.{other}"]
         failed = cells["status"] == FAILED
         return {name: np.where(failed, math.nan, value) for name, value in found.items()}

@@ -10,37 +10,40 @@ import numpy as np
 
 from ..declarations.block import Array
 from ..declarations.methods import EXPLICIT, IMPLICIT
-from ..declarations.outputs import FAILED, STATES
+from ..declarations.outputs import FAILED
+from ..declarations.states import ALL_STATES
 from ..kernels.lanes.primitives import LANES
 from ..kernels.solver import scipy_entries
-from ..kernels.solver.stepping import Trajectories
-from .readout import rows_of
+from ..kernels.solver.rows import Trajectories
+from .job import Job
+from .layout import rows_of
 
 # Where in memory the first lane keeps these.
-PRESENT = LANES * rows_of(["step.start", *(f"step.first.{i}" for i in range(len(STATES)))])
 _NEXT_KNOT, _RTOL, _ATOL = LANES * rows_of(
     ["car.pieces.next_time", "car.solver.rtol", "car.solver.atol"]
 )
 _STATUS, _FACTORISATIONS = LANES * rows_of(["status", "effort.factorisations"])
 
 
-def derivatives(memory: Array, in_run: bool) -> tuple[Callable[[float, Any], Array], ...]:
+def derivatives(job: Job, memory: Array, in_run: bool) -> tuple[Callable[[float, Any], Array], ...]:
     """The right-hand side and the Jacobian, as SciPy calls them."""
-    differentiate, empty, array = scipy_entries.differentiate, np.empty, np.array
+    count, empty, array = len(job.states), np.empty, np.array
+    fill_rates = scipy_entries.fill_rates[job.build]
 
     def rhs(t: float, y: Any) -> Array:
-        differentiate(memory, float(t), array(y, float), in_run, out := empty(4))
-        return out
+        fill_rates(memory, float(t), array(y, float), in_run, rates := empty(count))
+        return rates
 
     def jacobian(t: float, y: Any) -> Array:
-        differentiate(memory, float(t), array(y, float), in_run, out := empty(16))
-        return out.reshape(4, 4)
+        matrix = np.zeros((count, count))
+        scipy_entries.fill_jacobian[job.build](memory, float(t), array(y, float), in_run, matrix)
+        return matrix
 
     return rhs, jacobian
 
 
 def _skip_wrappers(solver: Any, rhs: Callable[..., Array]) -> None:
-    """The same LAPACK routines without SciPy's checks, which cost more than a 4 × 4 solve."""
+    """The same LAPACK routines without SciPy's checks, which cost more than so small a solve."""
     from scipy.linalg import lapack
 
     def factorise(matrix: Any) -> Any:
@@ -59,12 +62,14 @@ def _takes_jacobian(solver_class: type) -> bool:
     return any("jac" in inspect.signature(constructor).parameters for constructor in constructors)
 
 
-def _new_solver(method: Any, memory: Array, pace: float) -> Any:
+def _new_solver(job: Job, memory: Array, pace: float) -> Any:
     import scipy.integrate
 
+    method, (t, *y) = job.method, memory[job.present[: 1 + len(job.states)]]
     solver_class = getattr(scipy.integrate, method) if isinstance(method, str) else method
-    (rhs, jacobian), (t, *y), bound = derivatives(memory, True), memory[PRESENT], memory[_NEXT_KNOT]
-    options: dict[str, Any] = {"rtol": memory[_RTOL], "atol": memory[_ATOL]}
+    (rhs, jacobian), bound = derivatives(job, memory, True), memory[_NEXT_KNOT]
+    sizes = np.array([ALL_STATES[name].default for name in job.states])
+    options: dict[str, Any] = {"rtol": memory[_RTOL], "atol": memory[_ATOL] * sizes}
     if _takes_jacobian(solver_class):
         options["jac"] = jacobian
     # A one-step method can carry on at the pace that it had before the knot.
@@ -76,13 +81,14 @@ def _new_solver(method: Any, memory: Array, pace: float) -> Any:
     return solver
 
 
-def scipy_steps(method: Any, memory: Array, times: Array, kept: Trajectories) -> Iterator[None]:
+def scipy_steps(job: Job, memory: Array, times: Array, kept: Trajectories) -> Iterator[None]:
     """Step a SciPy solver by name, or any `OdeSolver` class, restarting it at every knot."""
-    scipy_entries.start_run(memory)
+    scipy_entries.start_run[job.build](memory)
+    yield
     # Radau's steps outgrow its cubic interpolant. The other methods take steps short enough.
-    running, pace, checks_force = True, 0.0, method == "Radau"
+    running, pace, checks_force = True, 0.0, job.method == "Radau"
     while running:
-        solver, restart = _new_solver(method, memory, pace), False
+        solver, restart = _new_solver(job, memory, pace), False
         while running and not restart:
             solver.step()
             if solver.status == "failed" or not math.isfinite(sum(solver.y.tolist())):
@@ -90,7 +96,7 @@ def scipy_steps(method: Any, memory: Array, times: Array, kept: Trajectories) ->
                 break
             nodes = solver.t_old + (solver.t - solver.t_old) * scipy_entries.DENSE_NODES
             samples = np.array(solver.dense_output()(nodes), order="C")
-            running, restart, longest = scipy_entries.take_step(
+            running, restart, longest = scipy_entries.take_step[job.build](
                 memory, float(solver.t), np.array(solver.y), samples, times, kept, checks_force
             )
             solver.max_step, pace = longest, min(longest, getattr(solver, "h_abs", 0.0))
@@ -98,4 +104,4 @@ def scipy_steps(method: Any, memory: Array, times: Array, kept: Trajectories) ->
         memory[_FACTORISATIONS] += solver.nlu
         # A solver refers to itself, and would hold the run's memory until the next collection.
         vars(solver).clear()
-    scipy_entries.finish_run(memory, times, kept)
+    scipy_entries.finish_run[job.build](memory, times, kept)

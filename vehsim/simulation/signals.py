@@ -1,18 +1,28 @@
-"""Signals along trajectories. They follow from time and state alone, whichever solver ran."""
+"""Signals along trajectories. They follow from the time and kept values, whichever solver ran."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ..declarations.block import Array
-from ..declarations.outputs import SIGNALS, STATES
+from ..declarations.outputs import SIGNALS
+from ..declarations.states import CORE_STATES, STATES
 from ..kernels.solver.batch_entries import Rows, derive_in_lanes, derive_singly
 from .job import Job
-from .readout import rows_of
+from .layout import rows_of
 
 DERIVED = tuple(name for name in SIGNALS if name not in STATES)
+
+
+def parts_of(kept: Array) -> list[Array]:
+    """One run's (value, time) as the kernels take it: each core state, and then the rest."""
+    return [*kept[:CORE_STATES], kept[CORE_STATES:]]
+
+
+def flat(parts: Sequence[Array]) -> Any:
+    return tuple(part.ravel() for part in parts)
 
 
 @cache
@@ -21,17 +31,16 @@ def _rows(names: tuple[str, ...]) -> Any:
 
 
 def derive(
-    job: Job, names: tuple[str, ...], times: Array, states: Iterable[Array]
+    job: Job, names: tuple[str, ...], times: Array, parts: Sequence[Array]
 ) -> dict[str, Array]:
-    """Signals, or other cells of the car, from states that are (time,) or (case, time)."""
-    first, *others = states
-    flat: Any = tuple(state.ravel() for state in (first, *others))
-    out = Rows(_rows(names), np.empty((len(names), first.size)))
-    if first.size:
-        kernel = derive_singly if first.ndim == 1 else derive_in_lanes
-        kernel(job.memory(), job.inputs(), times, flat, out)
-    return dict(zip(names, out.values.reshape(len(names), *first.shape), strict=True))
+    """Signals, or other cells of the car, for one run or for each of a job's cases."""
+    shape = parts[0].shape
+    out = Rows(_rows(names), np.empty((len(names), parts[0].size)))
+    if parts[0].size:
+        entry = derive_singly if len(shape) == 1 else derive_in_lanes
+        entry[job.build](job.memory(), job.inputs(), times, flat(parts), out)
+    return dict(zip(names, out.values.reshape(len(names), *shape), strict=True))
 
 
-def all_signals(job: Job, times: Array, states: Array) -> dict[str, Array]:
-    return dict(zip(STATES, states, strict=True)) | derive(job, DERIVED, times, states)
+def all_signals(job: Job, times: Array, kept: Array) -> dict[str, Array]:
+    return dict(zip(STATES, kept, strict=False)) | derive(job, DERIVED, times, parts_of(kept))

@@ -11,23 +11,20 @@ from ..config.load import Source, load
 from ..config.output_sections import rows_before
 from ..declarations.block import Array
 from ..declarations.methods import BASE_STEP_BUDGET
-from ..declarations.outputs import FAILED, METRICS, STATES, STATUSES
+from ..declarations.outputs import FAILED, METRICS, STATUSES
+from ..declarations.states import STATES
 from ..errors import SolverError
 from ..results.run import Run
 from .job import Job
 from .logs import log_errors, with_logged_times
 from .readout import type_of
 from .signals import all_signals
-from .trace import Trace, trace
+from .trace import trace
 
 MOST_ROWS_ON_TRUST, MANY_KNOTS = 1_000_000, 5_000
 
 log = logging.getLogger("vehsim")
 _prepared: WeakKeyDictionary[Config, tuple[Job, Array]] = WeakKeyDictionary()
-
-
-def end_row(traced: Trace) -> list[float]:
-    return [traced.results[f"end_{name}"] for name in ("time", *STATES)]
 
 
 def _grid(job: Job) -> Array:
@@ -67,7 +64,7 @@ def simulate(config: Source) -> Run:
     config, logs = job.config, job.config.measured
     times = with_logged_times(grid, logs, config["stop.time"])
     traced = trace(job, times, each_step=config.output.steps)
-    results, states = dict(traced.results), traced.states
+    results, states = dict(traced.results), traced.kept
     status = int(results.pop("status"))
     metrics = {name: type_of(name)(value) for name, value in results.items()}
     if logs:
@@ -76,7 +73,7 @@ def simulate(config: Source) -> Run:
         states = states[:, np.searchsorted(times, grid)]
 
     rows = traced.steps if config.output.steps else np.vstack([grid, states])
-    rows = np.column_stack([rows[:, : rows_before(rows[0], results["end_time"])], end_row(traced)])
+    rows = np.column_stack([rows[:, : rows_before(rows[0], results["end_time"])], traced.end])
     rows = np.ascontiguousarray(rows)
     signals = all_signals(job, rows[0], rows[1:])
     run = Run(config, STATUSES[status], rows[0], signals, metrics, job.rtol, job.atol)

@@ -10,12 +10,12 @@ import numpy as np
 
 from ..declarations.block import Array
 from ..declarations.methods import COMPILED
-from ..declarations.outputs import FAILED, STATES
+from ..declarations.outputs import FAILED
 from ..kernels.lanes.primitives import LANES
 from ..kernels.solver.batch_entries import Rows, solve_in_lanes, solve_singly
-from ..kernels.solver.scipy_entries import start_run
 from .job import Job
-from .scipy_driver import PRESENT, scipy_steps
+from .scipy_driver import scipy_steps
+from .signals import flat, parts_of
 from .workers import stop_if_cancelled
 
 # Attempted steps in one call of a kernel: about 50 ms, so that Ctrl-C is heard.
@@ -23,25 +23,26 @@ ATTEMPTS = 10_000
 
 
 class _Case:
-    """One of a job's cases being solved. It fills `states`, and at its end `results`."""
+    """One of a job's cases being solved. It fills `parts`, and at its end `results`."""
 
-    def __init__(self, job: Job, index: int, times: Array, states: Sequence[Array]) -> None:
-        self.job, self.index, self.times = job, index, times
-        self.states: Any = tuple(states)
+    def __init__(self, job: Job, index: int, times: Array, parts: Sequence[Array]) -> None:
+        self.job, self.index, self.times, self.kept = job, index, times, flat(parts)
         self.memory, self.results = job.memory(), np.empty(len(job.readout.rows))
 
-    def steps(self, attempts: int = ATTEMPTS) -> Generator[None, None, None]:
-        """Pauses after each step or, if compiled, after each `attempts`."""
+    def steps(self, each_step: bool = False) -> Generator[None, None, None]:
+        """Pauses now and then; with `each_step`, at the start and after each."""
         job, inputs = self.job, self.job.inputs(slice(self.index, self.index + 1))
         if job.method == COMPILED:
-            results = Rows(job.readout.rows, self.results[:, None])
-            while not solve_singly(self.memory, inputs, results, self.times, self.states, attempts):
+            solve, results = solve_singly[job.build], Rows(job.readout.rows, self.results[:, None])
+            attempts = 0 if each_step else ATTEMPTS
+            while not solve(self.memory, inputs, results, self.times, self.kept, attempts):
                 yield
+                attempts = max(attempts, 1)
             return
         self.memory[LANES * inputs.rows] = inputs.values.ravel()
         # A trial step may overflow; the solver then shortens it, or the run fails by name.
         with np.errstate(all="ignore"):
-            yield from scipy_steps(job.method, self.memory, self.times, self.states)
+            yield from scipy_steps(job, self.memory, self.times, self.kept)
         self.take_results()
 
     def take_results(self) -> None:
@@ -50,45 +51,44 @@ class _Case:
 
 @dataclass(frozen=True)
 class Trace:
-    states: Array
-    """(state, time) at the times asked for; NaN after the end."""
-    results: dict[str, Any]
+    kept: Array
+    """The job's kept values as (value, time), at the times asked for; NaN after the end."""
+    end: Array
+    """The time and the kept values at the end."""
     steps: Array
-    """The time and state at the start and after each step, as (1 + state, step), if asked for."""
+    """Those at the start and after each step, as columns, if asked for."""
+    results: dict[str, Any]
 
 
 def trace(job: Job, times: Array, *, each_step: bool = False, seconds: float = np.inf) -> Trace:
     """Solve a job's one case. It counts as failed if it takes longer than `seconds`."""
-    states, visited = np.full((len(STATES), len(times)), np.nan), []
-    if each_step:
-        start_run(unstepped := job.memory())
-        visited.append(unstepped[PRESENT])
-    case, deadline = _Case(job, 0, times, list(states)), time.perf_counter() + seconds
-    with closing(case.steps(1 if each_step else ATTEMPTS)) as steps:
+    kept, visited = np.full((len(job.kept), len(times)), np.nan), []
+    case, deadline = _Case(job, 0, times, parts_of(kept)), time.perf_counter() + seconds
+    with closing(case.steps(each_step)) as steps:
         for _ in steps:
             if each_step:
-                visited.append(case.memory[PRESENT])
+                visited.append(case.memory[job.present])
             if time.perf_counter() > deadline:
                 case.take_results()
                 case.results[0] = FAILED
                 break
-    rows = np.array(visited).reshape(-1, len(PRESENT))
+    end = case.memory[job.present]
+    rows = np.array([*visited, end])
     if each_step:
-        rows = rows[np.diff(rows[:, 0], prepend=-np.inf) > 0]
-    return Trace(states, job.readout.read(case.results), rows.T)
+        rows = rows[np.diff(rows[:, 0], append=np.inf) > 0]
+    return Trace(kept, end, rows.T, job.readout.read(case.results))
 
 
-def trace_all(job: Job, count: int, times: Array, states: list[Array]) -> dict[str, Any]:
-    """Solve all of a job's cases into states that are (case, time), or empty if not wanted."""
+def trace_all(job: Job, count: int, times: Array, parts: list[Array]) -> dict[str, Any]:
+    """Solve all of a job's cases into parts whose first axis is the case, or that are empty."""
     results = Rows(job.readout.rows, np.empty((len(job.readout.rows), count)))
     if job.method == COMPILED:
-        kept: Any = tuple(state.ravel() for state in states)
-        memory, inputs = job.memory(), job.inputs()
-        while not solve_in_lanes(memory, inputs, results, times, kept, ATTEMPTS):
+        memory, inputs, kept = job.memory(), job.inputs(), flat(parts)
+        while not solve_in_lanes[job.build](memory, inputs, results, times, kept, ATTEMPTS):
             stop_if_cancelled()
     else:
         for index in range(count):
-            case = _Case(job, index, times, [s[index] if s.size else s for s in states])
+            case = _Case(job, index, times, [part[index] if part.size else part for part in parts])
             for _ in case.steps():
                 pass
             results.values[:, index] = case.results

@@ -5,6 +5,7 @@ from typing import Annotated
 from ...declarations.block import Block, declared
 from ...declarations.outputs import Outputs
 from ...declarations.parameters import Input, Parameters
+from ...declarations.states import MOST_STATES, State
 from ..lanes.memory import member
 from ..tire.block import TireBlock
 
@@ -48,6 +49,8 @@ class Car(Parameters):
     varying_count: int
     varying_rows: Annotated[list[int], MOST_VARYING]
     """Where the signals that vary with time or distance are."""
+    state_count: int
+    state_slots: Annotated[list[int], MOST_STATES]
     pieces: Pieces
     horizon: float
     """A time at which a step must end, besides the knots."""
@@ -61,6 +64,9 @@ class Car(Parameters):
     normal_weight: float
     slope_force: float
 
+    time: float
+    state: State
+    rate: State
     now: Outputs
     tire_slip: float
     total_load: float

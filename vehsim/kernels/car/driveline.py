@@ -16,7 +16,7 @@ def _allowed(control: SlipControl, slip: float) -> float:
 
 @kernel
 def _motor_limit(car: Car) -> float:
-    motor_speed = abs(car.drive.gear_ratio * car.now.wheel_speed)
+    motor_speed = abs(car.drive.gear_ratio * car.state.wheel_speed)
     limit = car.drive.power_limit / motor_speed
     if car.uses.torque_curve:
         seek(car.drive.torque_curve, motor_speed)
@@ -36,7 +36,7 @@ def set_drive_torque(car: Car) -> None:
     now.motor_torque, now.drive_torque = torque, drive.gear_ratio * torque
     if car.uses.efficiency:
         # The loss follows the flow of power.
-        driven_back = reverse_share(now.wheel_speed * car.vehicle.wheel_radius * sign(torque))
+        driven_back = reverse_share(car.state.wheel_speed * car.vehicle.wheel_radius * sign(torque))
         efficiency = drive.efficiency
         now.drive_torque *= fma(1.0 / efficiency - efficiency, driven_back, efficiency)
 
@@ -45,7 +45,7 @@ def set_drive_torque(car: Car) -> None:
 def set_rear_brake_torque(car: Car) -> None:
     now, torque = car.now, car.brakes.rear_torque.now
     if car.uses.anti_lock:
-        released = 1.0 - _allowed(car.brakes.anti_lock, -now.slip * sign(now.speed))
-        torque = torque * (1.0 - moving(now.speed) * released)
-    car.rear_sign = smooth_sign(now.wheel_speed * car.vehicle.wheel_radius)
+        released = 1.0 - _allowed(car.brakes.anti_lock, -now.slip * sign(car.state.speed))
+        torque = torque * (1.0 - moving(car.state.speed) * released)
+    car.rear_sign = smooth_sign(car.state.wheel_speed * car.vehicle.wheel_radius)
     now.rear_brake_torque = torque * car.rear_sign

@@ -1,15 +1,13 @@
 """The car's equations of motion."""
 
-import math
-
 from ..jit import kernel
 from ..lanes.maths import clip, sign
-from ..lanes.primitives import fma, maximum, minimum, select, sqrt
+from ..lanes.primitives import fma, sqrt
 from ..tire.block import BRUSH
 from ..tire.forces import prepare_tire
 from .block import Car, input_at
 from .driveline import set_drive_torque, set_rear_brake_torque
-from .inputs import OVER_DISTANCE, seek, value_of
+from .inputs import value_of
 from .loads import axle_grip, prepare_bracket, solve_load
 from .smooth import moving, reverse_share, smooth_max, smooth_sign
 
@@ -47,35 +45,10 @@ def prepare_car(car: Car) -> None:
 
 
 @kernel
-def just_after(t: float) -> float:
-    """Knots closer than this are one knot."""
-    return fma(t, 1e-14, 1e-15) + t
-
-
-@kernel
-def seek_pieces(car: Car, t: float, x: float) -> None:
-    pieces, end = car.pieces, car.stop.time
-    pieces.next_time = select(just_after(t) < car.horizon, car.horizon, end)
-    pieces.shortest_time = end
-    pieces.behind, pieces.ahead = -math.inf, math.inf
+def _set_inputs(car: Car) -> None:
     for i in range(car.varying_count):
         signal = input_at(car, car.varying_rows[i])
-        if signal.kind == OVER_DISTANCE:
-            seek(signal, x)
-            pieces.behind = maximum(signal.low, pieces.behind)
-            pieces.ahead = minimum(signal.high, pieces.ahead)
-        else:
-            seek(signal, just_after(t))
-            knot = select(just_after(signal.high) < end, signal.high, end)
-            pieces.next_time = minimum(knot, pieces.next_time)
-            pieces.shortest_time = minimum(signal.high - signal.low, pieces.shortest_time)
-
-
-@kernel
-def _set_signals(car: Car, t: float, x: float) -> None:
-    for i in range(car.varying_count):
-        signal = input_at(car, car.varying_rows[i])
-        signal.now = value_of(signal, t, x)
+        signal.now = value_of(signal, car.time, car.state.position)
     if car.uses.varying_tire:
         _set_tire(car)
     if car.uses.varying_grade:
@@ -94,12 +67,12 @@ def _set_aero(car: Car, v: float) -> None:
 
 
 @kernel
-def set_conditions(car: Car, t: float, x: float, v: float, omega: float) -> None:
+def set_conditions(car: Car) -> None:
     """Set all that does not depend on the rear load."""
     now, slip, uses = car.now, car.slip, car.uses
     if car.varying_count:
-        _set_signals(car, t, x)
-    now.speed, now.wheel_speed = v, omega
+        _set_inputs(car)
+    v, omega = car.state.speed, car.state.wheel_speed
     sliding = fma(omega, car.vehicle.wheel_radius, -v)
     now.slip = car.tire_slip = sliding / smooth_max(abs(v), slip.vxlow, slip.smoothing)
     if uses.slip_limits:
@@ -125,8 +98,8 @@ def rear_rolling_torque(car: Car) -> float:
 
 
 @kernel
-def accelerations(car: Car) -> tuple[float, float]:
-    """dv/dt and dω/dt at the load that was last tried."""
+def set_rates(car: Car) -> None:
+    """Set the rates that depend on the load, at the load that was last tried."""
     now = car.now
     force, torque = now.tire_force - car.slope_force, now.drive_torque
     if car.uses.aero:
@@ -136,7 +109,8 @@ def accelerations(car: Car) -> tuple[float, float]:
     if car.uses.rear_resistance:
         torque = torque - now.rear_brake_torque - rear_rolling_torque(car)
     torque = fma(-car.vehicle.wheel_radius, now.tire_force, torque)
-    return force * car.inverse_mass, torque * car.inverse_inertia
+    car.rate.position, car.rate.speed = car.state.speed, force * car.inverse_mass
+    car.rate.wheel_angle, car.rate.wheel_speed = car.state.wheel_speed, torque * car.inverse_inertia
 
 
 @kernel
@@ -147,18 +121,11 @@ def load_at_acceleration(car: Car, acceleration: float) -> float:
 
 
 @kernel
-def evaluate(car: Car, t: float, x: float, v: float, omega: float, load_guess: float) -> None:
-    """Put the car in a state, on the signals' present pieces."""
-    set_conditions(car, t, x, v, omega)
+def evaluate(car: Car, load_guess: float) -> None:
+    """From `car.time` and `car.state` to `car.rate`, on the inputs' present pieces."""
+    set_conditions(car)
     solve_load(car, load_guess)
-    car.now.acceleration, car.now.wheel_acceleration = accelerations(car)
-
-
-@kernel
-def evaluate_afresh(car: Car, t: float, x: float, v: float, omega: float) -> None:
-    """Like `evaluate`, with no memory of earlier calls."""
-    seek_pieces(car, t, x)
-    evaluate(car, t, x, v, omega, resting_load(car))
+    set_rates(car)
 
 
 @kernel
@@ -170,6 +137,8 @@ def resting_load(car: Car) -> float:
 def describe(car: Car) -> None:
     """After `evaluate`, fill in the signals that the motion does not need."""
     now = car.now
+    now.speed, now.wheel_speed = car.state.speed, car.state.wheel_speed
+    now.acceleration, now.wheel_acceleration = car.rate.speed, car.rate.wheel_speed
     now.front_load = car.total_load - now.rear_load
     now.drive_power = now.drive_torque * now.wheel_speed
     now.motor_speed = car.drive.gear_ratio * now.wheel_speed

@@ -7,14 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...declarations.block import Array
-from ...declarations.outputs import POSITION, SPEED, WHEEL_SPEED
-from ..car.motion import describe, evaluate_afresh, prepare_car
-from ..jit import kernel, threaded_entry
+from ...declarations.states import SPEED
+from ..car.motion import describe, evaluate, prepare_car, resting_load
+from ..car.pieces import seek_pieces
+from ..car.states import slot
+from ..jit import ThreadedEntry, kernel
 from ..lanes.memory import cells, lane
 from ..lanes.primitives import any_of, is_nan, load, next_lane, select, store, width_of
 from .block import IDLE, NO_CASE, RUNNING, RunState, many_runs, one_run
 from .rodas import attempt_step, start_rodas
-from .stepping import Trajectories, accept_step, finish, start
+from .rows import Trajectories, first_row, kept_array, kept_count
+from .stepping import accept_step, finish, start
 
 
 class Rows(NamedTuple):
@@ -46,14 +49,14 @@ def _refill(
         start_rodas(run)
     else:
         # NaN ends every search at once, so an idle lane never holds up the others.
-        run.status, run.step.first[SPEED] = IDLE, math.nan
+        run.status, run.load_guess = IDLE, math.nan
 
 
 @kernel
 def _solve(
     run: RunState, inputs: Rows, results: Rows, times: Array, kept: Trajectories, attempts: int
 ) -> bool:
-    for _ in range(attempts):
+    for attempt in range(attempts + 1):
         ended = run.status > RUNNING
         i = next_lane(ended, 0)
         while i >= 0:
@@ -63,11 +66,13 @@ def _solve(
             i = next_lane(ended, i + 1)
         if not any_of(run.status == RUNNING):
             return True
+        if attempt == attempts:
+            break
         accept_step(run, attempt_step(run), times, kept)
     return False
 
 
-@threaded_entry
+@ThreadedEntry
 def solve_in_lanes(
     memory: Array, inputs: Rows, results: Rows, times: Array, kept: Trajectories, attempts: int
 ) -> bool:
@@ -75,7 +80,7 @@ def solve_in_lanes(
     return _solve(many_runs(memory), inputs, results, times, kept, attempts)
 
 
-@threaded_entry
+@ThreadedEntry
 def solve_singly(
     memory: Array, inputs: Rows, results: Rows, times: Array, kept: Trajectories, attempts: int
 ) -> bool:
@@ -83,23 +88,36 @@ def solve_singly(
 
 
 @kernel
+def _restore(run: RunState, case: int, row: int, times: Array, kept: Trajectories) -> None:
+    """Put the car back as it was at some rows of a case, one in each lane."""
+    car, rows = run.car, times.size
+    car.time = load(times, row, rows, run.status)
+    for n in range(kept_count(run)):
+        first = first_row(run, case, n, rows)
+        value = load(kept_array(kept, n), first + row, first + rows, car.time)
+        if n < car.state_count:
+            cells(car.state)[slot(car, n)] = value
+        else:
+            cells(run)[int(run.held_rows[n - car.state_count])] = value
+    seek_pieces(car, car.time, car.state.position)
+
+
+@kernel
 def _derive(run: RunState, inputs: Rows, times: Array, kept: Trajectories, signals: Rows) -> None:
-    car, like, rows = run.car, run.status, times.size
+    car, rows = run.car, times.size
     for case in range(kept[SPEED].size // rows):
         _take_case(run, inputs, case)
         prepare_car(car)
-        for row in range(0, rows, width_of(like)):
-            begin, end = case * rows + row, (case + 1) * rows
-            x, v = load(kept[POSITION], begin, end, like), load(kept[SPEED], begin, end, like)
-            omega = load(kept[WHEEL_SPEED], begin, end, like)
-            evaluate_afresh(car, load(times, row, rows, like), x, v, omega)
+        for row in range(0, rows, width_of(car.time)):
+            _restore(run, case, row, times, kept)
+            evaluate(car, resting_load(car))
             describe(car)
             for i in range(signals.rows.size):
-                value = select(is_nan(v), math.nan, cells(run)[signals.rows[i]])
-                store(signals.values[i], begin, end, value)
+                value = select(is_nan(car.state.speed), math.nan, cells(run)[signals.rows[i]])
+                store(signals.values[i], case * rows + row, (case + 1) * rows, value)
 
 
-@threaded_entry
+@ThreadedEntry
 def derive_in_lanes(
     memory: Array, inputs: Rows, times: Array, kept: Trajectories, signals: Rows
 ) -> None:
@@ -107,7 +125,7 @@ def derive_in_lanes(
     _derive(many_runs(memory), inputs, times, kept, signals)
 
 
-@threaded_entry
+@ThreadedEntry
 def derive_singly(
     memory: Array, inputs: Rows, times: Array, kept: Trajectories, signals: Rows
 ) -> None:

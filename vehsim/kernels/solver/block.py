@@ -2,13 +2,15 @@
 
 from typing import Annotated
 
-from ...declarations.block import Block
+from ...declarations.block import Block, Column
 from ...declarations.outputs import EXTREMES, Effort, Ledger
 from ..car.block import Car
+from ..car.states import Packed
 from ..lanes.memory import viewer
 from ..lanes.primitives import LANES
 from .jacobian import Jacobian
-from .step import State, Step
+from .linear import Matrix
+from .step import Step
 from .tableau import STAGES
 
 RUNNING, IDLE = -1, -2
@@ -53,9 +55,9 @@ class Rodas(Block):
     next_step: float
     """0 until the first Jacobian suggests one."""
     growth_limit: float
-    stages: Annotated[list[State], STAGES]
-    point: State
-    right_side: State
+    stages: Annotated[list[Packed], STAGES]
+    right_side: Packed
+    inverse: Matrix
 
 
 class RunState(Block):
@@ -72,7 +74,14 @@ class RunState(Block):
     """The largest acceleration that the tire has given so far."""
     accepted_share: float
     """The θ up to which the present step counts."""
+    reached: float
+    """The time at that θ."""
+    at_break: float
+    """1 at the start, a knot or an event, where the equations may change."""
     step_budget: float
+    held_count: int
+    held_rows: Column
+    """Where the values that change only between steps are, to be recorded with each row."""
     next_row: int
     next_row_time: float
     margins: Samples
@@ -84,8 +93,8 @@ class RunState(Block):
     ledger: Ledger
     extreme_count: int
     extremes: Annotated[list[Extreme], MOST_EXTREMES]
-    watch_count: int
-    watches: Annotated[list[LevelEvent], 0]
+    level_count: int
+    levels: Annotated[list[LevelEvent], 0]
     """As many as the memory was made for."""
 
 

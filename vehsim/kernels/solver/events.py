@@ -2,15 +2,17 @@
 
 import math
 
-from ...declarations.outputs import FRONT_LIFT, POSITION, REAR_LIFT, SPEED
+from ...declarations.outputs import FRONT_LIFT, REAR_LIFT
+from ...declarations.states import POSITION, SPEED
 from ..car.loads import load_residual
-from ..car.motion import just_after, set_conditions
+from ..car.motion import set_conditions
+from ..car.pieces import just_after
 from ..jit import kernel
 from ..lanes.memory import lane
 from ..lanes.primitives import copysign, fma, is_nan, maximum, next_lane, select
 from ..lanes.search import brent, maximise
 from .block import NOT_A_STOP, RUNNING, SAMPLE_NODES, LevelEvent, RunState
-from .step import NEVER, Step, first_crossing, may_reach, point_at, time_at, value_at
+from .step import NEVER, Step, first_crossing, may_reach, move_to, time_at, value_at
 
 # A lift is looked for once either axle has carried less than this share of the weight.
 LIGHT_AXLE = 0.05
@@ -30,40 +32,40 @@ def standstill_speed(vxlow: float) -> float:
 
 
 @kernel
-def start_watch(run: RunState, watch: LevelEvent) -> None:
-    at_rest = watch.state == SPEED and watch.level == 0.0
-    watch.band = standstill_speed(run.car.slip.vxlow) if at_rest else 0.0
-    offset = run.step.first[watch.state] - watch.level
-    watch.side = copysign(1.0, offset) if abs(offset) > watch.band else 0.0
-    watch.time = watch.position = watch.speed = math.nan
+def start_level(run: RunState, event: LevelEvent) -> None:
+    at_rest = event.state == SPEED and event.level == 0.0
+    event.band = standstill_speed(run.car.slip.vxlow) if at_rest else 0.0
+    offset = run.step.first[event.state] - event.level
+    event.side = copysign(1.0, offset) if abs(offset) > event.band else 0.0
+    event.time = event.position = event.speed = math.nan
 
 
 @kernel
-def _edge(watch: LevelEvent, side: float) -> float:
-    return fma(side, watch.band, watch.level)
+def _edge(event: LevelEvent, side: float) -> float:
+    return fma(side, event.band, event.level)
 
 
 @kernel
-def _watch_crossing(step: Step, watch: LevelEvent, reach: float) -> float:
-    if not math.isnan(watch.time):
+def _level_crossing(step: Step, event: LevelEvent, until: float) -> float:
+    if not math.isnan(event.time):
         return NEVER
     since = 0.0
-    if watch.side == 0.0:
-        above = first_crossing(step, watch.state, _past(_edge(watch, 1.0), 1.0), -1.0, 0.0)
-        below = first_crossing(step, watch.state, _past(_edge(watch, -1.0), -1.0), 1.0, 0.0)
+    if event.side == 0.0:
+        above = first_crossing(step, event.state, _past(_edge(event, 1.0), 1.0), -1.0, 0.0)
+        below = first_crossing(step, event.state, _past(_edge(event, -1.0), -1.0), 1.0, 0.0)
         since = min(above, below)
-        if since > reach:
+        if since > until:
             return NEVER
-        watch.side = copysign(1.0, below - above)
-    return first_crossing(step, watch.state, _edge(watch, watch.side), watch.side, since)
+        event.side = copysign(1.0, below - above)
+    return first_crossing(step, event.state, _edge(event, event.side), event.side, since)
 
 
 @kernel
 def _lift(context: tuple[RunState, float], theta: float) -> float:
     """The load residual with the front (+1) or the rear (−1) unloaded: from 0 up, it has lifted."""
     run, axle = context
-    t, x, v, omega = point_at(run.step, theta)
-    set_conditions(run.car, t, x, v, omega)
+    move_to(run.car, run.step, theta)
+    set_conditions(run.car)
     return axle * load_residual(run.car, run.car.total_load if axle > 0.0 else 0.0)
 
 
@@ -115,31 +117,31 @@ def _settle(run: RunState) -> None:
     if car.least_load < LIGHT_AXLE * car.normal_weight:
         for axle, status in ((1.0, FRONT_LIFT), (-1.0, REAR_LIFT)):
             _stop_at_lift(run, _first_lift(run, axle), status)
-    for i in range(run.watch_count):
-        watch = run.watches[i]
-        watch.pending = _watch_crossing(step, watch, run.accepted_share)
-        if watch.status != NOT_A_STOP:
-            _stop_at(run, watch.pending, watch.status)
-    for i in range(run.watch_count):
-        watch = run.watches[i]
-        if watch.pending <= run.accepted_share:
-            watch.time = time_at(step, watch.pending)
-            watch.position = value_at(step, POSITION, watch.pending)
-            watch.speed = value_at(step, SPEED, watch.pending)
+    for i in range(run.level_count):
+        event = run.levels[i]
+        event.pending = _level_crossing(step, event, run.accepted_share)
+        if event.status != NOT_A_STOP:
+            _stop_at(run, event.pending, event.status)
+    for i in range(run.level_count):
+        event = run.levels[i]
+        if event.pending <= run.accepted_share:
+            event.time = time_at(step, event.pending)
+            event.position = value_at(step, POSITION, event.pending)
+            event.speed = value_at(step, SPEED, event.pending)
 
 
 @kernel
 def find_events(run: RunState, accepted: bool) -> None:
-    """Set `reach`, and `status` where the run ends. Only lanes near an event are searched."""
+    """Set `accepted_share`, and `status` where the run ends. Only lanes near one are searched."""
     step, car = run.step, run.car
     eventful = car.least_load < LIGHT_AXLE * car.normal_weight
     if car.uses.distance:
         eventful = eventful | may_reach(step, POSITION, car.pieces.ahead, -1.0)
         eventful = eventful | may_reach(step, POSITION, car.pieces.behind, 1.0)
-    for i in range(run.watch_count):
-        watch = run.watches[i]
-        near = may_reach(step, watch.state, _edge(watch, watch.side), watch.side)
-        eventful = eventful | (near & is_nan(watch.time))
+    for i in range(run.level_count):
+        event = run.levels[i]
+        near = may_reach(step, event.state, _edge(event, event.side), event.side)
+        eventful = eventful | (near & is_nan(event.time))
     run.accepted_share = 1.0
     i = next_lane(eventful & accepted, 0)
     while i >= 0:
@@ -149,11 +151,11 @@ def find_events(run: RunState, accepted: bool) -> None:
 
 @kernel
 def land_on_stop(run: RunState) -> None:
-    """Leave a run that a watch stopped exactly on that level, not an ulp beside it."""
-    for i in range(run.watch_count):
-        watch = run.watches[i]
-        if watch.status == run.status:
-            run.step.first[watch.state] = _edge(watch, watch.side)
+    """Leave a run that a level stopped exactly on it, not an ulp beside it."""
+    for i in range(run.level_count):
+        event = run.levels[i]
+        if event.status == run.status:
+            run.step.first[event.state] = _edge(event, event.side)
 
 
 @kernel

@@ -1,98 +1,138 @@
-"""The Jacobian of the car's accelerations.
+"""The Jacobian of the car's rates.
 
 The one source of the physics is differenced at fixed load, and the load's own change follows from
 the implicit function theorem. Nothing is differenced across the root-find.
 """
 
+from typing import Annotated
+
 from ...declarations.block import Block
+from ...declarations.states import MOST_STATES, POSITION, SPEED, WHEEL_SPEED
 from ..car.block import Car
 from ..car.loads import load_residual
-from ..car.motion import accelerations, set_conditions
+from ..car.motion import set_conditions, set_rates
 from ..car.smooth import CREEP_SPEED, smooth_max_slope
-from ..jit import kernel
+from ..car.states import SIZES, Packed, rate_of, set_state, slot
+from ..jit import inlined_kernel, kernel
+from ..lanes.memory import cells
 from ..lanes.primitives import copysign, fma, minimum, select
 
 RELATIVE_STEP = 1e-8
-# Outputs are nearly linear over a piece, so a longer step loses less to rounding.
+# Inputs are nearly linear over a piece, so a longer step loses less to rounding.
 SHARE_OF_PIECE = 1e-7
 FEW_ULP = 1e-15
 
 
-class Gradient(Block):
-    """How dv/dt and dω/dt change with one variable."""
-
-    body: float
-    wheel: float
-
-
 class Jacobian(Block):
-    time: Gradient
-    position: Gradient
-    speed: Gradient
-    wheel_speed: Gradient
+    """Each column says how the rates of the coupled states change with one variable."""
 
+    by_time: Packed
+    by_state: Annotated[list[Packed], MOST_STATES]
+
+    time: float
+    state: Packed
+    rate: Packed
     load: float
     residual: float
-    at_root: Gradient
-    per_residual: Gradient
+    by_residual: Packed
     """What the load's response to a unit of residual does."""
 
 
+@inlined_kernel
+def coupled_count(car: Car) -> int:
+    """x and φ only add up v and ω. The other states are coupled."""
+    return car.state_count - 2
+
+
+@inlined_kernel
+def coupled(i: int) -> int:
+    return SPEED if i == 0 else i + 2
+
+
 @kernel
-def _difference(
-    car: Car, jacobian: Jacobian, gradient: Gradient, moved: tuple[float, ...], step: float
-) -> None:
-    set_conditions(car, moved[0], moved[1], moved[2], moved[3])
+def _difference(car: Car, jacobian: Jacobian, column: list[float], step: float) -> None:
+    """Fill a column from the state to which the car was nudged."""
+    set_conditions(car)
     residual = load_residual(car, jacobian.load) - jacobian.residual
-    body, wheel = accelerations(car)
-    at_root, per_residual, per_step = jacobian.at_root, jacobian.per_residual, 1.0 / step
-    gradient.body = fma(residual, per_residual.body, body - at_root.body) * per_step
-    gradient.wheel = fma(residual, per_residual.wheel, wheel - at_root.wheel) * per_step
+    set_rates(car)
+    per_step = 1.0 / step
+    for i in range(coupled_count(car)):
+        n = coupled(i)
+        change = rate_of(car, n) - jacobian.rate[n]
+        column[n] = fma(residual, jacobian.by_residual[n], change) * per_step
 
 
 @kernel
-def _difference_speeds(
-    car: Car, jacobian: Jacobian, t: float, x: float, v: float, omega: float
-) -> None:
-    """Along ω, and along the line on which slip holds still.
+def _nudge(car: Car, name: int) -> None:
+    """Move one state a little, and with it each speed that slips against it.
 
-    The car moves along that line, where the two large derivatives cancel. Differenced apart, their
-    errors would not.
+    The car moves along the line on which its slips hold still, where two large derivatives cancel.
+    Differenced apart, their errors would not.
     """
-    radius, by_speed, by_wheel = car.vehicle.wheel_radius, jacobian.speed, jacobian.wheel_speed
-    growth = smooth_max_slope(abs(v), car.slip.vxlow, car.slip.smoothing)
-    faster = fma(RELATIVE_STEP, abs(v) + CREEP_SPEED, v)
-    # A locked wheel does not follow, and its brake is too sharp to be nudged that far.
-    rolling = minimum(1.0, fma(2.0 * radius, abs(omega), CREEP_SPEED) / (abs(v) + CREEP_SPEED))
-    tread_change = rolling * fma(car.now.slip, copysign(growth, v), 1.0) * (faster - v)
-    following = omega + tread_change / radius
-    spun = fma(RELATIVE_STEP, abs(omega) + fma(0.01, abs(v), CREEP_SPEED) / radius, omega)
-    _difference(car, jacobian, by_wheel, (t, x, v, spun), spun - omega)
-    _difference(car, jacobian, by_speed, (t, x, faster, following), faster - v)
-    wheel_share = (omega - following) / (faster - v)
-    by_speed.body = fma(wheel_share, by_wheel.body, by_speed.body)
-    by_speed.wheel = fma(wheel_share, by_wheel.wheel, by_speed.wheel)
+    state, radius = car.state, car.vehicle.wheel_radius
+    v, omega = state.speed, state.wheel_speed
+    if name == SPEED:
+        growth = smooth_max_slope(abs(v), car.slip.vxlow, car.slip.smoothing)
+        state.speed = fma(RELATIVE_STEP, abs(v) + CREEP_SPEED, v)
+        # A locked wheel does not follow, and its brake is too sharp to be nudged that far.
+        rolling = minimum(1.0, fma(2.0 * radius, abs(omega), CREEP_SPEED) / (abs(v) + CREEP_SPEED))
+        tread_change = rolling * fma(car.now.slip, copysign(growth, v), 1.0) * (state.speed - v)
+        state.wheel_speed = omega + tread_change / radius
+    elif name == WHEEL_SPEED:
+        size = abs(omega) + fma(0.01, abs(v), CREEP_SPEED) / radius
+        state.wheel_speed = fma(RELATIVE_STEP, size, omega)
+    else:
+        value = cells(state)[name]
+        cells(state)[name] = value + fma(1e3 * FEW_ULP, abs(value), RELATIVE_STEP * SIZES[name])
 
 
 @kernel
-def linearise(car: Car, jacobian: Jacobian, t: float, x: float, v: float, omega: float) -> None:
-    """Fill in the Jacobian, straight after `evaluate` at the same point."""
-    load, at_root = car.now.rear_load, jacobian.at_root
-    jacobian.load, jacobian.residual = load, car.residual
-    at_root.body, at_root.wheel = car.now.acceleration, car.now.wheel_acceleration
+def _moved(car: Car, jacobian: Jacobian, n: int) -> float:
+    return cells(car.state)[slot(car, n)] - jacobian.state[n]
 
+
+@kernel
+def _difference_states(car: Car, jacobian: Jacobian) -> None:
+    """From the last state to the first, as a nudge takes only later ones along."""
+    for i in range(coupled_count(car) - 1, -1, -1):
+        set_state(car, jacobian.time, jacobian.state)
+        _nudge(car, slot(car, coupled(i)))
+        column, step = jacobian.by_state[coupled(i)], _moved(car, jacobian, coupled(i))
+        _difference(car, jacobian, column, step)
+        for later in range(i + 1, coupled_count(car)):
+            share = -_moved(car, jacobian, coupled(later)) / step
+            for row in range(coupled_count(car)):
+                n = coupled(row)
+                column[n] = fma(share, jacobian.by_state[coupled(later)][n], column[n])
+
+
+@kernel
+def _difference_load(car: Car, jacobian: Jacobian) -> None:
+    load = jacobian.load
     grounded = (load > 0.0) & (load < car.total_load)
     fall = jacobian.residual - load_residual(car, fma(RELATIVE_STEP, car.static_load, load))
     per_fall = select(grounded, 1.0 / fall, 0.0)
-    body, wheel = accelerations(car)
-    jacobian.per_residual.body = (body - at_root.body) * per_fall
-    jacobian.per_residual.wheel = (wheel - at_root.wheel) * per_fall
+    set_rates(car)
+    for i in range(coupled_count(car)):
+        n = coupled(i)
+        jacobian.by_residual[n] = (rate_of(car, n) - jacobian.rate[n]) * per_fall
 
-    _difference_speeds(car, jacobian, t, x, v, omega)
+
+@kernel
+def linearise(car: Car, jacobian: Jacobian) -> None:
+    """Fill in the Jacobian, straight after `evaluate`."""
+    t, x = car.time, car.state.position
+    jacobian.time, jacobian.load, jacobian.residual = t, car.now.rear_load, car.residual
+    for n in range(car.state_count):
+        jacobian.state[n], jacobian.rate[n] = cells(car.state)[slot(car, n)], rate_of(car, n)
+    _difference_load(car, jacobian)
+    _difference_states(car, jacobian)
     if car.uses.time:
         moved = t + fma(SHARE_OF_PIECE, car.pieces.shortest_time, FEW_ULP * abs(t))
-        _difference(car, jacobian, jacobian.time, (moved, x, v, omega), moved - t)
+        set_state(car, moved, jacobian.state)
+        _difference(car, jacobian, jacobian.by_time, moved - t)
     if car.uses.distance:
+        set_state(car, t, jacobian.state)
         length = minimum(1.0, car.pieces.ahead - car.pieces.behind)
-        moved = x + fma(SHARE_OF_PIECE, length, FEW_ULP * abs(x))
-        _difference(car, jacobian, jacobian.position, (t, moved, v, omega), moved - x)
+        car.state.position += fma(SHARE_OF_PIECE, length, FEW_ULP * abs(x))
+        _difference(car, jacobian, jacobian.by_state[POSITION], car.state.position - x)

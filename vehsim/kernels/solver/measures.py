@@ -2,7 +2,7 @@
 
 import math
 
-from ...declarations.outputs import SPEED, WHEEL_SPEED
+from ...declarations.states import SPEED, WHEEL_SPEED
 from ..car.block import Car
 from ..car.loads import front_demands
 from ..car.motion import describe, evaluate, rear_rolling_torque
@@ -12,14 +12,14 @@ from ..lanes.memory import cells
 from ..lanes.primitives import any_of, fma, maximum, select, spread
 from ..lanes.search import brent, maximise
 from .block import SAMPLE_NODES, SAMPLE_WEIGHTS, Extreme, RunState
-from .step import point_at, value_at
+from .step import move_to, value_at
 
 
 @kernel
 def _visit(run: RunState, share: float) -> None:
     """Put the car at a share of the way through the part of the step that counts."""
-    t, x, v, omega = point_at(run.step, share * run.accepted_share)
-    evaluate(run.car, t, x, v, omega, run.load_guess)
+    move_to(run.car, run.step, share * run.accepted_share)
+    evaluate(run.car, run.load_guess)
     describe(run.car)
 
 

@@ -3,67 +3,82 @@
 import numpy as np
 
 from ...declarations.block import Array
-from ...declarations.outputs import POSITION, SPEED, WHEEL_ANGLE, WHEEL_SPEED
-from ..car.motion import evaluate, just_after, resting_load, seek_pieces
-from ..jit import entry, kernel
+from ...declarations.states import POSITION, SPEED, WHEEL_ANGLE, WHEEL_SPEED
+from ..car.motion import evaluate, resting_load
+from ..car.pieces import just_after, seek_pieces
+from ..car.states import rate_of, set_state
+from ..jit import Entry, kernel
 from .block import RUNNING, RunState, one_run
 from .events import longest_step
-from .force_control import force_error
-from .jacobian import linearise
+from .force_control import force_error, note_tire_acceleration
+from .jacobian import coupled, coupled_count, linearise
+from .rows import Trajectories
 from .step import MOST_TERMS
-from .stepping import STATE_COUNT, Trajectories, accept_step, finish, start
+from .stepping import accept_step, finish, start
 
 # A solver's own interpolant is read at these Chebyshev points within each step.
 DENSE_NODES = 0.5 - 0.5 * np.cos(np.pi * np.arange(1, MOST_TERMS + 1) / (MOST_TERMS + 1))
-BOWS_FROM_SAGS = np.linalg.inv(
+COEFFICIENTS_FROM_SAGS = np.linalg.inv(
     np.vander(DENSE_NODES, increasing=True) * (DENSE_NODES * (1 - DENSE_NODES))[:, None]
 )
 
 
-@entry
+@Entry
 def start_run(memory: Array) -> None:
     run = one_run(memory)
     run.case, run.step.terms = 0, MOST_TERMS
     start(run)
 
 
-@entry
-def differentiate(memory: Array, t: float, y: Array, in_run: bool, out: Array) -> None:
-    """Fill `out` with dy/dt if it has 4 cells, or with the flattened Jacobian if it has 16.
-
-    In a run the signals keep their pieces and the work is counted. Otherwise nothing is remembered.
-    """
-    run, car = one_run(memory), one_run(memory).car
-    x, v, omega = y[POSITION], y[SPEED], y[WHEEL_SPEED]
+@kernel
+def _evaluate(run: RunState, t: float, y: Array, in_run: bool) -> None:
+    """In a run the inputs keep their pieces, and the load starts from the last one."""
+    car = run.car
+    set_state(car, t, y)  # type: ignore[arg-type]
     if not in_run:
-        seek_pieces(car, t, x)
-    evaluate(car, t, x, v, omega, run.load_guess if in_run else resting_load(car))
+        seek_pieces(car, t, y[POSITION])
+    evaluate(car, run.load_guess if in_run else resting_load(car))
     if car.now.rear_load >= 0.0:
         run.load_guess = car.now.rear_load
     run.effort.root_iterations += car.root_calls
-    if out.size == STATE_COUNT:
-        run.rhs_calls += 1.0
-        out[POSITION], out[SPEED] = v, car.now.acceleration
-        out[WHEEL_ANGLE], out[WHEEL_SPEED] = omega, car.now.wheel_acceleration
-    else:
-        run.effort.jacobians += 1.0
-        linearise(car, run.jacobian, t, x, v, omega)
-        _spread_jacobian(run, out)
+
+
+@Entry
+def fill_rates(memory: Array, t: float, y: Array, in_run: bool, rates: Array) -> None:
+    run = one_run(memory)
+    _evaluate(run, t, y, in_run)
+    run.rhs_calls += 1.0
+    for n in range(rates.size):
+        rates[n] = rate_of(run.car, n)
+
+
+@Entry
+def fill_jacobian(memory: Array, t: float, y: Array, in_run: bool, zeros: Array) -> None:
+    run = one_run(memory)
+    _evaluate(run, t, y, in_run)
+    run.effort.jacobians += 1.0
+    linearise(run.car, run.jacobian)
+    zeros[POSITION, SPEED] = zeros[WHEEL_ANGLE, WHEEL_SPEED] = 1.0
+    for i in range(coupled_count(run.car)):
+        for n in range(y.size):
+            zeros[coupled(i), n] = run.jacobian.by_state[n][coupled(i)]
 
 
 @kernel
-def _spread_jacobian(run: RunState, out: Array) -> None:
-    jacobian = run.jacobian
-    for i in range(out.size):
-        out[i] = 0.0
-    out[POSITION * STATE_COUNT + SPEED] = out[WHEEL_ANGLE * STATE_COUNT + WHEEL_SPEED] = 1.0
-    gradients = (jacobian.position, jacobian.speed, jacobian.wheel_speed)
-    for i, state in enumerate((POSITION, SPEED, WHEEL_SPEED)):
-        out[SPEED * STATE_COUNT + state] = gradients[i].body
-        out[WHEEL_SPEED * STATE_COUNT + state] = gradients[i].wheel
+def _fit_step(run: RunState, end: float, last: Array, samples: Array) -> None:
+    step = run.step
+    step.end = end
+    for n in range(run.car.state_count):
+        step.last[n] = last[n]
+        for r in range(MOST_TERMS):
+            coefficient = 0.0
+            for j in range(MOST_TERMS):
+                sag = samples[n, j] - step.first[n] - DENSE_NODES[j] * (last[n] - step.first[n])
+                coefficient += COEFFICIENTS_FROM_SAGS[r, j] * sag
+            step.coefficients[r][n] = coefficient
 
 
-@entry
+@Entry
 def take_step(
     memory: Array,
     end: float,
@@ -77,31 +92,19 @@ def take_step(
 
     Gives whether the run goes on, whether the solver must restart, and its longest next step.
     """
-    run, step = one_run(memory), one_run(memory).step
-    step.end = end
-    for n in range(STATE_COUNT):
-        step.last[n] = last[n]
-        for r in range(MOST_TERMS):
-            bow = 0.0
-            for j in range(MOST_TERMS):
-                chord = DENSE_NODES[j] * (last[n] - step.first[n])
-                bow += BOWS_FROM_SAGS[r, j] * (samples[n, j] - step.first[n] - chord)
-            step.coefficients[r][n] = bow
-    pieces, longest = run.car.pieces, np.inf
+    run, step, longest = one_run(memory), one_run(memory).step, np.inf
+    _fit_step(run, end, last, samples)
     if checks_force:
-        run.peak_tire_acceleration = max(
-            abs(run.car.now.tire_force) * run.car.inverse_mass, run.peak_tire_acceleration
-        )
+        note_tire_acceleration(run)
         error = force_error(run)
         longest = (end - step.start) * max(0.1, 0.9 * error**-0.25)
         if error > 1.0 and just_after(step.start) < step.start + 0.01 * longest:
             return True, True, longest
-    before = (pieces.next_time, pieces.behind, pieces.ahead)
     accept_step(run, run.status == RUNNING, times, kept)
-    restart = run.accepted_share < 1.0 or before != (pieces.next_time, pieces.behind, pieces.ahead)
+    restart = run.at_break > 0.0
     return run.status == RUNNING, restart, min(longest_step(run), max(longest, 1e-10 * end))
 
 
-@entry
+@Entry
 def finish_run(memory: Array, times: Array, kept: Trajectories) -> None:
     finish(one_run(memory), times, kept)

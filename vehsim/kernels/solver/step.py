@@ -7,12 +7,13 @@ import math
 from typing import Annotated
 
 from ...declarations.block import Block
-from ...declarations.outputs import POSITION, SPEED, WHEEL_SPEED
+from ...declarations.states import WHEEL_ANGLE
+from ..car.block import Car
+from ..car.states import Packed, slot
 from ..jit import kernel
+from ..lanes.memory import cells
 from ..lanes.primitives import fma, sqrt
 from .tableau import DENSE
-
-State = Annotated[list[float], 4]
 
 # Rodas5P's polynomial has the fewest terms, and every other solver's the most.
 FEWEST_TERMS, MOST_TERMS = len(DENSE), 6
@@ -25,10 +26,10 @@ class Step(Block):
 
     start: float
     end: float
-    first: State
-    last: State
+    first: Packed
+    last: Packed
     terms: int
-    coefficients: Annotated[list[State], MOST_TERMS]
+    coefficients: Annotated[list[Packed], MOST_TERMS]
 
 
 @kernel
@@ -59,10 +60,13 @@ def time_at(step: Step, theta: float) -> float:
 
 
 @kernel
-def point_at(step: Step, theta: float) -> tuple[float, float, float, float]:
-    """t, x, v and ω: all that the car depends on."""
-    x, v = value_at(step, POSITION, theta), value_at(step, SPEED, theta)
-    return time_at(step, theta), x, v, value_at(step, WHEEL_SPEED, theta)
+def move_to(car: Car, step: Step, theta: float) -> None:
+    """Set the car's time and state from the step."""
+    car.time = time_at(step, theta)
+    for n in range(car.state_count):
+        # Nothing depends on the wheel's angle.
+        if n != WHEEL_ANGLE:
+            cells(car.state)[slot(car, n)] = value_at(step, n, theta)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Entries for the tire library: one tire at many points."""
 
 from ...declarations.block import Array
-from ..jit import entry, kernel
+from ..jit import Entry, kernel
 from ..lanes.memory import viewer
 from ..lanes.primitives import LANES, load, select, spread, store
 from .block import TireBlock
@@ -24,7 +24,7 @@ def _write(out: Array, start: int, fz: float, force: float) -> None:
     store(out, start, out.size, select(fz <= 0.0, 0.0, force))
 
 
-@entry
+@Entry
 def fill_fx(memory: Array, fz: Array, kappa: Array, fx: Array) -> None:
     tire = tire_in(memory)
     tire.camber = 0.0
@@ -34,7 +34,7 @@ def fill_fx(memory: Array, fz: Array, kappa: Array, fx: Array) -> None:
         _write(fx, start, loads, straight_fx(tire, loads, _read(kappa, start, loads)))
 
 
-@entry
+@Entry
 def fill_forces(
     memory: Array, fz: Array, kappa: Array, alpha: Array, gamma: Array, forces: Array
 ) -> None:
@@ -50,7 +50,7 @@ def fill_forces(
             _write(forces[i], start, loads, results[i])
 
 
-@entry
+@Entry
 def fill_adhering_share(memory: Array, fz: Array, kappa: Array, alpha: Array, share: Array) -> None:
     tire = tire_in(memory)
     prepare_tire(tire)

@@ -7,7 +7,8 @@ import numpy as np
 from ...config.config import Config
 from ...declarations.block import Array
 from ...declarations.methods import COMPILED
-from ...declarations.outputs import FAILED, SPEED, WHEEL_SPEED
+from ...declarations.outputs import FAILED
+from ...declarations.states import SPEED, WHEEL_SPEED
 from ...errors import InputError, SolverError
 from ...results.stiffness_parts import STABILITY_LIMITS, Diagnosis
 from ...simulation.job import Job

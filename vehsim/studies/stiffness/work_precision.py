@@ -11,11 +11,11 @@ from ...config.config import Config
 from ...declarations.block import Array
 from ...declarations.methods import ATOL_PER_RTOL, BASE_STEP_BUDGET, COMPILED
 from ...declarations.outputs import EFFORT, FAILED, STATUSES
+from ...declarations.states import CORE_STATES
 from ...errors import SolverError
 from ...results.stiffness_parts import OUT_OF_BUDGET, Trial
 from ...simulation.job import Job
-from ...simulation.signals import derive
-from ...simulation.single import end_row
+from ...simulation.signals import derive, parts_of
 from ...simulation.trace import Trace, trace
 from .diagnosis import tuned
 
@@ -64,9 +64,9 @@ class Bench:
             raise SolverError(f"the reference run failed at t = {end:.6g} s")
 
     def _solution(self, job: Job, traced: Trace) -> _Solution:
-        rows = np.column_stack([np.vstack([self.times, traced.states]), end_row(traced)])
-        force = derive(job, ("tire_force",), rows[0], rows[1:])["tire_force"]
-        return _Solution(np.vstack([rows, force]), int(traced.results["status"]))
+        rows = np.column_stack([np.vstack([self.times, traced.kept]), traced.end])
+        force = derive(job, ("tire_force",), rows[0], parts_of(rows[1:]))["tire_force"]
+        return _Solution(np.vstack([rows[: 1 + CORE_STATES], force]), int(traced.results["status"]))
 
     def confirm(self) -> float:
         """How far a second method is from the reference; NaN if it cannot say."""

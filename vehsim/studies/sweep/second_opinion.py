@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ...declarations.methods import COMPILED
-from ...declarations.outputs import FAILED, STATES
+from ...declarations.outputs import FAILED
+from ...declarations.states import STATES
 from ...errors import SolverError
 from ...simulation.plan import Columns
 from ...simulation.single import simulate
