@@ -14,5 +14,6 @@ tire:
   model: mf52
   coefficients: {FNOMIN: 4000 N, PCX1: 1.685, PDX1: 1.21, PDX2: -0.037, PEX1: 0.344, PEX2: 0.095,
     PEX3: -0.02, PKX1: 21.51, PKX2: -0.163, PKX3: 0.245, PHX1: -0.002, PHX2: 0.002}
+slip: {vxlow: 1 m/s, smoothing: 0.1, min: -1.5, max: 1.5}    # the blocks' own settings
 drive: {torque: 2200 Nm}
 stop: {time: 5 s}

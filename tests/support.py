@@ -100,7 +100,8 @@ def error(values, reference):
 def energy_terms(run):
     """The drive work, and minus each place that it goes. They sum to 0."""
     sinks = ["kinetic_energy", "potential_energy", "slip_loss", "drag_loss", "rolling_loss"]
-    return [run["drive_work"], *(-run[sink] for sink in [*sinks, "brake_loss"])]
+    sinks += ["brake_loss", "clutch_loss", "shaft_loss"]
+    return [run["drive_work"], *(-run[sink] for sink in sinks if sink in run)]
 
 
 def write(name, text):

@@ -10,6 +10,9 @@ ENDINGS = {
     "sprint_75m": "distance",
     "locked_stop": "speed",
     "peak_tire": "speed",
+    "clutch_dump": "speed",
+    "sampled_brake": "speed",
+    **dict.fromkeys(["geared_sprint", "wet_launch", "pi_traction", "battery_sprint"], "distance"),
 }
 
 
@@ -18,10 +21,12 @@ ENDINGS = {
 def test_default_settings_follow_the_reference_and_close_the_ledger(name, method):
     run, reference = run_case(name, method), expected(name)
     assert run.status == ENDINGS.get(name, "time")
-    for column in ["time", *STATES]:
-        assert error(run[column], reference[column]) < 1e-5, column
-    for column in ("tire_force", "rear_load"):
-        assert error(run[column], reference[column]) < 1e-3, column
+    for column in set(reference.dtype.names) & {"time", *run.signals} - {"slip"}:
+        limit = (
+            0 if column == "gear" else 1e-5 if column in ["time", *STATES, "motor_speed"] else 1e-3
+        )
+        difference = abs(run[column] - reference[column]).max()
+        assert difference <= limit * abs(reference[column]).max(), column
     terms = energy_terms(run)
     assert abs(sum(terms)) < 1e-5 * max(map(abs, terms))
 

@@ -13,11 +13,12 @@ from ..errors import InputError, SolverError
 from ..interruption import leave_on_ctrl_c
 from . import configs, files, running, studies, tire
 from .arguments import BAD_INPUT, SOLVER_FAILED
+from .strict import StrictCommand
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _module in (running, studies, files, configs):
     for _command in _module.COMMANDS:
-        app.command()(_command)
+        app.command(cls=StrictCommand)(_command)
 app.add_typer(tire.app, name="tire")
 
 

@@ -16,8 +16,9 @@ def show(file: ResultFile, json: Json = False) -> None:
     from ..results.batch import Batch
     from ..results.read import read
     from ..results.run import Run
+    from .run_summary import print_run
     from .stiffness_summary import print_stiffness
-    from .summaries import print_run, print_sweep
+    from .sweep_summary import print_sweep
 
     result = read(file)
     if isinstance(result, Run):

@@ -57,7 +57,7 @@ def run(
 ) -> None:
     """Run one car, print a summary, and write HDF5."""
     from ..simulation.single import simulate
-    from .summaries import print_run
+    from .run_summary import print_run
 
     car, failure = _one_car(config, overrides, case), None
     check_outputs(output, "run", plot, force)
@@ -79,7 +79,7 @@ def run(
 
 
 def _conclude(batch: "Batch", as_json: bool) -> None:
-    from .summaries import print_sweep
+    from .sweep_summary import print_sweep
 
     print_sweep(batch, as_json)
     if "failed" in batch.counts():

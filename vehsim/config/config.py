@@ -5,29 +5,30 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
-from ..declarations.block import Array, fields, is_block
-from ..declarations.keys import CHOICES, COEFFICIENT, INPUT_KEYS, QUANTITIES
+import numpy as np
+
+from ..declarations.block import Array, fields
+from ..declarations.keys import CHOICES, LIST_KEYS, QUANTITIES
 from ..declarations.parameters import Parameters
 from ..errors import InputError, suggestion
 from .car.checker import Checker
 from .car.checks import check_car
+from .car.controller import FUNCTION
+from .car.defaults import derived_defaults
+from .car.gears import by_gear
 from .car.inputs import Cosine, Table
-from .car.keys import ANY_TIRE_KEYS, NUMERIC, TIRE_KEYS, read_key
+from .car.keys import NUMERIC
+from .car.reading import read_car
+from .car.varying import varied
+from .frozen import Frozen
 from .output_sections import Output, read_measured, read_output, read_report
 from .sweep.design import Design
 from .sweep.section import read_design
 from .text.entry import Entry, canonical, entry_from
 from .text.layers import overlay
-from .tire.section import foreign_coefficients, read_tire
 
 SECTIONS = ("base", *fields(Parameters), "output", "report", "measured", "sweep")
-_KEYS = QUANTITIES | NUMERIC | CHOICES
-SIMPLE_TIRE_SLIP_LIMIT = 1.5
-_FROM_TIRE_FILE = {
-    "slip.vxlow": ("VXLOW", 1.0),
-    "slip.min": ("KPUMIN", None),
-    "slip.max": ("KPUMAX", None),
-}
+_KEYS = {**QUANTITIES, **NUMERIC, **CHOICES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,16 +44,28 @@ class Config:
     stored_variants: tuple["Config", ...] = field(default=(), repr=False)
     """Kept in a sweep's file, so that it needs no other files."""
 
+    def __post_init__(self) -> None:
+        for name in ("values", "report", "measured"):
+            object.__setattr__(self, name, Frozen(getattr(self, name)))
+
     def __getitem__(self, key: str) -> Any:
-        if key in self.values:
+        if key in self.values and key not in LIST_KEYS:
             return self.values[key]
         key = canonical(key)
         signal, _, part = key.rpartition(".")
         if isinstance(self.values.get(signal), Cosine) and key in NUMERIC:
             return getattr(self.values[signal], part)
-        if key not in _KEYS:
-            raise KeyError(f"{key} is not a key. {suggestion(key, _KEYS)}")
-        return self.values.get(key, getattr(_KEYS[key], "default", None))
+        if key not in _KEYS and key not in self.values:
+            raise KeyError(f"{key} is not a key. {suggestion(key, [*_KEYS, *self.values])}")
+        values = derived_defaults(self.values) | self.values
+        if key in LIST_KEYS and (key not in values or by_gear(self.values, key)):
+            return tuple(by_gear(values, key).values()) or None
+        return values.get(key, getattr(_KEYS.get(key), "default", None))
+
+    def _repr_html_(self) -> str:
+        from ..results.notebook import config_table
+
+        return config_table(self)
 
     @property
     def may_stop_early(self) -> bool:
@@ -60,7 +73,17 @@ class Config:
 
     @property
     def knot_count(self) -> int:
-        return sum(len(value.knots) for value in self.values.values() if isinstance(value, Table))
+        """Those of its tables over time and distance, and its controller's samples."""
+        tables = (t for t in self.values.values() if isinstance(t, Table) and t.axis != "speed")
+        samples = self.values["stop.time"] / self.values.get("controller.period", np.inf)
+        return sum(len(table.knots) for table in tables) + int(round(samples, 6))
+
+    def check_can_be_rerun(self) -> None:
+        if FUNCTION in self.values:
+            raise InputError(
+                f"this run's controller was the Python function {self.values[FUNCTION]}, so it "
+                "cannot be rerun alone. Pass that to vehsim.simulate, or give a controller.law."
+            )
 
     def with_overrides(self, overrides: Mapping[str, Any]) -> "Config":
         return read_config(overlay(self.source, entry_from(overrides)))
@@ -97,82 +120,27 @@ class Config:
 
     def case_values(self, columns: Mapping[str, Array]) -> dict[str, Any]:
         """The values with some replaced by one for each case, checked together."""
-        values = dict(self.values)
-        for key, column in columns.items():
-            signal, _, part = key.rpartition(".")
-            if signal in INPUT_KEYS:
-                if not isinstance(values.get(signal), Cosine):
-                    raise InputError(f"{key} cannot vary, since {signal} is not a cosine")
-                values[signal] = replace(values[signal], **{part: column})
-            else:
-                self._check_applies(key)
-                values[key] = column
+        values = varied(self.values, columns, self.source)
         if columns:
             check_car(Checker(values, self.source))
         return values
 
-    def _check_applies(self, key: str) -> None:
-        section, name, *rest = key.split(".")
-        model, version = self["tire.model"], self["tire.version"]
-        if section == "tire" and name not in (*ANY_TIRE_KEYS, *TIRE_KEYS[model]):
-            raise InputError(f"{key} cannot vary, since a {model} tire does not have it")
-        if name == "coefficients" and rest[0] in foreign_coefficients(version):
-            raise InputError(f"{key} cannot vary, since version {version} lacks it")
-
-
-def _read_block(entry: Entry, block: type) -> dict[str, Any]:
-    entry.children(fields(block))
-    values: dict[str, Any] = {}
-    for name, annotation in fields(block).items():
-        child = entry.find(name)
-        if child.key in QUANTITIES:
-            values[child.key] = read_key(child, child.key)
-        elif is_block(annotation):
-            values |= _read_block(child, annotation)
-        elif child.value is not None:
-            values[child.key] = child.word(CHOICES[child.key].options)
-    return {key: value for key, value in values.items() if value is not None}
-
-
-def _resolve_slip(values: dict[str, Any], tree: Entry) -> None:
-    for key, (name, fallback) in _FROM_TIRE_FILE.items():
-        if values.get(key) == "tir":
-            if values["tire.model"] != "mf52":
-                raise tree.find(key).error("needs a tire from a .tir file")
-            value = values.get(COEFFICIENT + name, fallback)
-            del values[key]
-            if value is not None:
-                values[key] = replace(tree.find(key), value=value).number(QUANTITIES[key])
-    if values["tire.model"] in ("constant", "peak"):
-        values.setdefault("slip.min", -SIMPLE_TIRE_SLIP_LIMIT)
-        values.setdefault("slip.max", SIMPLE_TIRE_SLIP_LIMIT)
-
-
-def _check_logs_begin(values: dict[str, Any], tree: Entry) -> None:
-    for key in (*INPUT_KEYS, "tire.surface"):
-        log = values.get("tire.B" if key == "tire.surface" else key)
-        if isinstance(log, Table) and log.axis == "time" and log.knots[0] >= values["stop.time"]:
-            given = tree.find(key).children()
-            if "file" in given and "start" not in given:
-                raise given["file"].error(
-                    "begins after stop.time. Add `start`: its time at the start."
-                )
+    def impossible(self, columns: Mapping[str, Array]) -> Any:
+        """For each case, whether `case_values` would refuse it."""
+        marks = np.zeros(max(map(len, columns.values())), bool)
+        check_car(Checker(varied(self.values, columns, self.source), self.source, marks))
+        return marks
 
 
 def read_config(tree: Entry) -> Config:
     tree.children(SECTIONS)
-    values: dict[str, Any] = {}
-    for name, block in fields(Parameters).items():
-        entry = tree.find(name)
-        values |= read_tire(entry) if name == "tire" else _read_block(entry, block)
-    _resolve_slip(values, tree)
-    _check_logs_begin(values, tree)
-    check_car(Checker(values, tree))
+    values = read_car(tree)
+    measured = read_measured(tree.find("measured"), values)
     return Config(
         values,
         read_output(tree.find("output")),
         read_report(tree.find("report")),
-        read_measured(tree.find("measured"), values["stop.time"]),
+        measured,
         read_design(tree.find("sweep")),
         tree,
     )

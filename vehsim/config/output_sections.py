@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..declarations.block import Array, Quantity
-from ..declarations.outputs import SIGNALS
+from ..declarations.keys import Values
+from ..declarations.options import signals_of
+from ..declarations.outputs import SIGNALS, memory_signal
 from ..declarations.parameters import NOT_NEGATIVE, POSITIVE, SIGNED
 from ..errors import InputError
 from . import limits
 from .car.inputs import Table, read_table
+from .tables.entries import read_only
 from .text.entry import Entry
 
 REPORTS = {
@@ -59,7 +62,7 @@ def read_output(entry: Entry) -> Output:
     if len(given) > 1:
         raise entry.error("give only one of interval, times and steps")
     if "times" in given:
-        return Output(times=np.unique(given["times"].numbers(TIMES)))
+        return Output(times=read_only(np.unique(given["times"].numbers(TIMES))))
     if "steps" in given:
         return Output()
     return Output(given["interval"].number(INTERVAL) if given else INTERVAL.default)
@@ -75,12 +78,12 @@ def read_report(entry: Entry) -> dict[str, tuple[float, ...]]:
 
 
 def read_log(entry: Entry, signal: str) -> Table:
-    return read_table(entry, replace(SIGNALS[signal], **SIGNED))
+    return read_table(entry, replace(SIGNALS.get(signal) or memory_signal(signal), **SIGNED))
 
 
-def read_measured(entry: Entry, end: float) -> dict[str, Table]:
-    logs = {}
-    for name, log in entry.children(SIGNALS).items():
+def read_measured(entry: Entry, values: Values) -> dict[str, Table]:
+    logs, end = {}, values["stop.time"]
+    for name, log in entry.children(signals_of(values)).items():
         logs[name] = table = read_log(log, name)
         if table.axis == "time" and not ((table.knots >= 0) & (table.knots <= end)).any():
             raise log.error("has no time within the run. Give `start`: its time at the start.")

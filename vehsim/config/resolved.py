@@ -8,9 +8,14 @@ from typing import Any
 
 import numpy as np
 from ruamel.yaml import YAML
+from ruamel.yaml.representer import SafeRepresenter
 
 from ..container import decoded, encoded
 from ..declarations.block import Array
+from ..declarations.keys import LIST_KEYS, RATIOS, Values, is_set
+from ..declarations.options import BY_VALUE
+from .car.efficiency_map import EfficiencyMap
+from .car.gears import EACH, by_gear
 from .car.inputs import FASTEST_BARE_SPEED, Cosine, Table
 from .config import Config
 from .sweep.design import Column, Design, Options, Span
@@ -20,11 +25,15 @@ from .text.layers import parse_yaml
 
 LONGEST_INLINE = 32
 TABLES, VARIANTS = "tables", "variants"
+_SLIP_CONTROLS = ("drive.traction_control", "brakes.anti_lock")
 
 
 def _signal_form(value: Any) -> Any:
     if isinstance(value, Cosine):
         return asdict(value)
+    if isinstance(value, EfficiencyMap):
+        form = {"speed": value.speeds, "torque": value.torques, "value": value.values}
+        return form | {"speed_unit": "rad/s"}
     if not isinstance(value, Table):
         return value
     form = {value.axis: value.knots, "value": value.values}
@@ -63,17 +72,41 @@ def _design_form(design: Design) -> dict[str, Any]:
     return {name: part for name, part in form.items() if part}
 
 
+def _idle_keys(values: Values) -> set[str]:
+    """Those that have a value but no say, or that would mislead beside an override."""
+    idle = {f"{c}.band" for c in _SLIP_CONTROLS if f"{c}.slip" not in values}
+    idle |= {key for key in (*BY_VALUE.values(), "tire.damping_time") if not is_set(values, key)}
+    if "drive.throttle" in values:
+        idle.add("drive.torque")
+    if "driver.cycle" in values:
+        is_whole = values["stop.time"] == values["driver.speed"].knots[-1]
+        idle |= {"driver.speed", *["stop.time"] * bool(is_whole)}
+    return idle
+
+
+def _written_values(values: Values) -> dict[str, Any]:
+    idle = _idle_keys(values)
+    written = {key: _signal_form(value) for key, value in values.items() if key not in idle}
+    for key in LIST_KEYS:
+        if entries := by_gear(values, key):
+            for gear in entries:
+                del written[f"{key}.{gear}"]
+            is_whole = len(entries) >= len(by_gear(values, RATIOS)) - 1
+            each = {EACH: values[key]} if key in values else {}
+            numbered = {str(gear): value for gear, value in entries.items()}
+            written[key] = list(entries.values()) if is_whole else each | numbered
+    return written
+
+
 def as_mapping(config: Config) -> dict[str, Any]:
     """Nested and in SI, with the defaults filled in and every file's contents inlined."""
     tree: dict[str, Any] = {}
-    for key, value in config.values.items():
+    for key, value in _written_values(config.values).items():
         *sections, name = key.split(".")
-        idle_band = name == "band" and key.replace("band", "slip") not in config.values
-        if not idle_band and not (key == "drive.torque" and "drive.throttle" in config.values):
-            branch = tree
-            for section in sections:
-                branch = branch.setdefault(section, {})
-            branch[name] = _signal_form(value)
+        branch = tree
+        for section in sections:
+            branch = branch.setdefault(section, {})
+        branch[name] = value
     output = {name: value for name, value in vars(config.output).items() if value is not None}
     rest = {
         "output": output or {"steps": True},
@@ -100,8 +133,20 @@ def _plain(value: Any, key: str, put_aside: Callable[[str, Array], Any] | None) 
     return None if value is None else plain_type(value)
 
 
+class _Representer(SafeRepresenter):
+    """A law keeps its lines."""
+
+    def represent_str(self, data: str) -> Any:
+        is_block = "\n" in data and not data.lstrip("\n")[:1].isspace()
+        return self.represent_scalar("tag:yaml.org,2002:str", data, "|" if is_block else None)
+
+
+_Representer.add_representer(str, _Representer.represent_str)
+
+
 def to_yaml(mapping: dict[str, Any], put_aside: Callable[[str, Array], Any] | None = None) -> str:
     writer, text = YAML(typ="safe", pure=True), io.StringIO()
+    writer.Representer = _Representer
     writer.width, writer.allow_unicode = 100, True
     writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     writer.dump(_plain(mapping, "", put_aside), text)

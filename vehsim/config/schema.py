@@ -3,9 +3,10 @@
 from typing import Any
 
 from ..declarations.block import Choice, Quantity, fields, is_block
-from ..declarations.keys import INPUT_KEYS, TORQUE_CURVE
+from ..declarations.keys import EFFICIENCY, INPUT_KEYS, LIST_KEYS, MEMORY, PARAMETER, TORQUE_CURVE
 from ..declarations.outputs import METRICS, SIGNALS
 from ..declarations.parameters import Parameters
+from .car.efficiency_map import MAP_KEYS
 from .car.inputs import ROAD_AXES, cosine_parts, table_keys
 from .output_sections import INTERVAL, REPORTS, TIMES
 from .text.units import NUMBER
@@ -41,34 +42,41 @@ def _number(quantity: Quantity) -> Schema:
 def _table(axes: tuple[str, ...]) -> Schema:
     properties: Schema = dict.fromkeys(table_keys(axes), _TEXT)
     properties |= {
-        name: {"type": ["array", "string"], "description": "A list, or a column of `file`"}
+        name: {
+            "type": ["array", "string", "integer"],
+            "description": "A list, or a column of `file`",
+        }
         for name in (*axes, "value")
     }
     return _section(
         properties
-        | {"interpolation": {"enum": ["linear", "step"]}, "start": {"type": ["number", "string"]}}
+        | {"interpolation": {"enum": ["linear", "step"]}}
+        | {name: {"type": ["number", "string"]} for name in ("start", "end")}
     )
+
+
+def _choice_forms(key: str, choice: Choice) -> list[Schema]:
+    if key == "tire.vector":
+        return [_list({"type": "number"})]
+    if f"{key}." in (PARAMETER, MEMORY):
+        return [{"type": "object", "additionalProperties": {"type": ["number", "string"]}}]
+    numbers = [float(option) for option in choice.options if option[0].isdigit()]
+    word: Schema = {"enum": [*choice.options, *numbers]} if choice.options else _TEXT
+    return [word, _table(ROAD_AXES)] if key == "tire.surface" else [word]
 
 
 def _key(key: str, declaration: Quantity | Choice) -> Schema:
     if isinstance(declaration, Choice):
-        options: list[Any] = [
-            *declaration.options,
-            *(float(o) for o in declaration.options if o[0].isdigit()),
-        ]
-        forms = [
-            {"enum": options}
-            if options
-            else _list({"type": "number"})
-            if key == "tire.vector"
-            else _TEXT,
-            _NULL,
-        ]
         return {
             "description": declaration.meaning,
-            "anyOf": forms + [_table(ROAD_AXES)] * (key == "tire.surface"),
+            "anyOf": [*_choice_forms(key, declaration), _NULL],
         }
     forms = [_table(("speed",)) if key == TORQUE_CURVE else _number(declaration)]
+    if key in LIST_KEYS:
+        by_gear = {"type": "object", "additionalProperties": _number(declaration)}
+        forms += [_list(_number(declaration)), by_gear]
+    if key == EFFICIENCY:
+        forms.append(_section({name: {} for name in MAP_KEYS}))
     if key in INPUT_KEYS:
         forms += [
             _table(ROAD_AXES),
@@ -104,7 +112,7 @@ def config_schema() -> Schema:
             "type": ["string", "object", "null"],
             "description": "A CSV file with one case a row",
         },
-        "signals": _list({"enum": list(SIGNALS)}),
+        "signals": _list({"anyOf": [{"enum": list(SIGNALS)}, {"pattern": "^controller_"}]}),
         "metrics": _list({"anyOf": [{"enum": list(METRICS)}, _TEXT]}),
     }
     schema = _block(Parameters)
@@ -124,7 +132,7 @@ def config_schema() -> Schema:
             }
         ),
         "measured": _section(
-            dict.fromkeys(SIGNALS, _table(("time",))),
+            dict.fromkeys(SIGNALS, _table(ROAD_AXES)),
             "Logs to compare with; each gives an rmse_ metric",
         ),
         "sweep": _section(sweep, "The cases of `vehsim sweep`"),

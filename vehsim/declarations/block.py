@@ -19,6 +19,10 @@ class Block:
     """
 
 
+class Option(Block):
+    """A section that a car has only if its config writes it."""
+
+
 class Column:
     """A field that points to a run of numbers of any length."""
 
@@ -104,5 +108,5 @@ def declared(block: type, prefix: str = "") -> Iterator[tuple[str, Any, Quantity
             yield from declared(annotation, f"{prefix}{name}.")
 
 
-def quantities(block: type) -> dict[str, Quantity]:
-    return {key: item for key, _, item in declared(block) if isinstance(item, Quantity)}
+def quantities(block: type, prefix: str = "") -> dict[str, Quantity]:
+    return {key: item for key, _, item in declared(block, prefix) if isinstance(item, Quantity)}

@@ -1,10 +1,17 @@
 """What a run gives back."""
 
-from .block import Block, quantities, quantity
+from typing import Any
+
+from .block import Block, Quantity, quantities, quantity
 
 STATUSES = ("time", "distance", "speed", "front_lift", "rear_lift", "failed")
 BY_TIME, BY_DISTANCE, BY_SPEED, FRONT_LIFT, REAR_LIFT, FAILED = range(len(STATUSES))
-ENDED_WELL = (BY_TIME, BY_DISTANCE, BY_SPEED)
+LIFTS = STATUSES[FRONT_LIFT:FAILED]
+
+
+def ended_well(status: Any) -> Any:
+    """Whether a status, as its number or an array of them, is a stop: no lift and no failure."""
+    return status < FRONT_LIFT
 
 
 class Outputs(Block):
@@ -14,7 +21,8 @@ class Outputs(Block):
     speed: float = quantity("m/s", "Speed")
     wheel_angle: float = quantity("rad", "Rear wheel angle")
     wheel_speed: float = quantity("rad/s", "Rear wheel speed")
-    slip: float = quantity("1", "Rear slip ratio")
+    tread_speed: float = quantity("m/s", "Rear wheel speed times radius, as loggers give it")
+    slip: float = quantity("1", "Rear slip ratio, (ω·r − v) / |v|")
     tire_force: float = quantity("N", "Rear axle's longitudinal force")
     rear_load: float = quantity("N", "Rear axle load")
     front_load: float = quantity("N", "Front axle load")
@@ -28,6 +36,18 @@ class Outputs(Block):
     front_force: float = quantity("N", "Front axle's braking and rolling force against the motion")
     drag_force: float = quantity("N", "Aerodynamic drag")
     grip: float = quantity("N", "Rear axle's peak force in pure slip at its load")
+    gear: float = quantity("1", "Gear", option="gearbox")
+    clutch_torque: float = quantity("N m", "Torque through the clutch", option="clutch")
+    shaft_torque: float = quantity("N m", "Torque in the half-shafts", option="shaft")
+    target_speed: float = quantity("m/s", "Driver's target speed", option="driver")
+    battery_power: float = quantity("W", "Power drawn from the battery", option="battery")
+
+
+CONTROLLER_SIGNAL = "controller_"
+
+
+def memory_signal(name: str) -> Quantity:
+    return Quantity("1", f"Controller's {name}", option="controller")
 
 
 class Totals(Block):
@@ -40,6 +60,8 @@ class Totals(Block):
     end_wheel_speed: float = quantity("rad/s", "Rear wheel speed at the end")
     steps: float = quantity("1", "Accepted steps", whole=True)
     rhs_calls: float = quantity("1", "Right-hand-side calls by the solver", whole=True)
+    shifts: float = quantity("1", "Gear changes", whole=True, option="gearbox")
+    end_gear: float = quantity("1", "Gear at the end", whole=True, option="gearbox")
 
 
 class Effort(Block):
@@ -64,21 +86,52 @@ class Extremes(Block):
     min_front_load: float = quantity("N", "Least front axle load")
     min_rear_load: float = quantity("N", "Least rear axle load")
     max_rear_load: float = quantity("N", "Most rear axle load")
+    peak_speed_error: float = quantity("m/s", "Furthest from the target speed", option="driver")
+    peak_battery_power: float = quantity("W", "Most power from the battery", option="battery")
 
 
-class Ledger(Block):
-    """Drive work equals the sum of the next six. Each is found on its own."""
+class Durations(Block):
+    """How long a condition held, in all."""
 
-    drive_work: float = quantity("J", "Drive work at the rear axle")
+    past_peak_time: float = quantity("s", "Time for which the rear tire slid past its peak")
+    limiter_time: float = quantity("s", "Time on the rev limiter", option="torque_curve")
+    clutch_slip_time: float = quantity("s", "Time for which the clutch slipped", option="clutch")
+
+
+class RoadLedger(Block):
+    """Where the drive work goes, with the clutch's and the shaft's losses."""
+
     kinetic_energy: float = quantity("J", "Gain in kinetic energy")
     potential_energy: float = quantity("J", "Gain in potential energy")
     slip_loss: float = quantity("J", "Loss to tire slip")
     drag_loss: float = quantity("J", "Loss to drag")
     rolling_loss: float = quantity("J", "Loss to rolling resistance")
     brake_loss: float = quantity("J", "Loss to the brakes")
-    driveline_loss: float = quantity("J", "Loss between motor and axle")
+
+
+class Ledger(RoadLedger):
+    """Every energy, from the battery on."""
+
+    drive_work: float = quantity("J", "The motor's net work, less the driveline's loss")
+    driveline_loss: float = quantity("J", "Loss in the gearing")
+    driving_work: float = quantity("J", "Work done by the motor while driving")
+    regenerating_work: float = quantity("J", "Work taken back by the motor while braking")
+    clutch_loss: float = quantity("J", "Loss to clutch slip", option="clutch")
+    shaft_loss: float = quantity("J", "Loss to the half-shafts' damping", option="shaft")
+    battery_energy: float = quantity("J", "Net energy from the battery", option="battery")
+    regenerated_energy: float = quantity("J", "Energy returned to the battery", option="battery")
+    motor_loss: float = quantity("J", "Loss in motor and inverter", option="battery")
+    auxiliary_energy: float = quantity("J", "Energy for the auxiliaries", option="battery")
+
+
+class Economy(Block):
+    """What follows from the battery's energy."""
+
+    energy_per_distance: float = quantity("J/m", "Battery energy over distance", option="battery")
+    range: float = quantity("m", "Distance on the battery's capacity", option="battery")
 
 
 SIGNALS, TOTALS, EFFORT = quantities(Outputs), quantities(Totals), quantities(Effort)
-EXTREMES, LEDGER = quantities(Extremes), quantities(Ledger)
-METRICS = TOTALS | EXTREMES | LEDGER | EFFORT
+EXTREMES, DURATIONS, ECONOMY = quantities(Extremes), quantities(Durations), quantities(Economy)
+LEDGER, ROAD_LEDGER = quantities(Ledger), quantities(RoadLedger)
+METRICS = TOTALS | EXTREMES | LEDGER | ECONOMY | DURATIONS | EFFORT

@@ -1,9 +1,9 @@
 """The physical keys of a config."""
 
 import math
-from typing import Any
+from typing import Annotated, Any
 
-from .block import Block, Column, choice, quantity
+from .block import Block, Column, Option, choice, quantity
 from .coefficients import Coefficients
 from .methods import METHODS
 
@@ -13,6 +13,13 @@ SIGNED: dict[str, Any] = {"at_least": -1e12, "at_most": 1e12}
 SHARE: dict[str, Any] = {"at_least": 0, "at_most": 1, "often_in": "%"}
 SMALL_RATIO: dict[str, Any] = {"above": 0, "below": 1, "often_in": "%"}
 SIZE: dict[str, Any] = {"required": True, "often_in": "mm"}
+PART: dict[str, Any] = {"above": 0, "at_most": 1, "often_in": "%"}
+MOTOR_SPEED: dict[str, Any] = {"at_most": 1e6, "often_in": "rpm"}
+
+MOST_GEARS = 20
+ByGear = Annotated[list[float], 1 + MOST_GEARS]
+"""Counted from 1, as its keys are."""
+CYCLES = ("udds", "hwfet", "us06", "wltc")
 
 SURFACES = {
     "dry": {"B": 10.0, "C": 1.9, "D": 1.0, "E": 0.97},
@@ -31,6 +38,8 @@ class Input(Block):
     amplitude: float
     angular_frequency: float
     phase: float
+    lead: float
+    """How far ahead along a table the value is read."""
     slope: float
     origin: float
     low: float
@@ -39,6 +48,25 @@ class Input(Block):
     size: int
     knots: Column
     values: Column
+
+
+class EfficiencyMap(Block):
+    """One number, `now`, or a value for each torque and speed."""
+
+    now: float
+    speed_count: int
+    torque_count: int
+    speeds: Column
+    torques: Column
+    values: Column
+
+
+class RoadLoad(Option):
+    """A coast-down fit, A + B·v + C·v², in place of `drag_area` and `rolling_resistance`."""
+
+    A: float = quantity("N", "Constant term", 0, **NOT_NEGATIVE)
+    B: float = quantity("N s/m", "Term in speed", 0, **SIGNED)
+    C: float = quantity("N s^2/m^2", "Term in the square of speed", 0, **NOT_NEGATIVE)
 
 
 class Vehicle(Block):
@@ -65,6 +93,7 @@ class Vehicle(Block):
     rolling_resistance: float = quantity(
         "1", "Rolling resistance over load", 0, at_least=0, below=1, often_in="%"
     )
+    road_load: RoadLoad
 
 
 class Tire(Block):
@@ -74,6 +103,12 @@ class Tire(Block):
     count: float = quantity("1", "Tires on each axle", 2, at_least=1, at_most=100, whole=True)
     slip_angle: Input = quantity(
         "rad", "Slip angle of the tires", 0, above=-math.pi / 2, below=math.pi / 2, often_in="deg"
+    )
+    relaxation_length: float = quantity(
+        "m", "Travel over which the force builds up", 0, at_least=0, at_most=10, often_in="mm"
+    )
+    damping_time: float = quantity(
+        "s", "The carcass's damping over its stiffness", 0.003, above=0, at_most=1, often_in="ms"
     )
     file: str = choice("mf52: a .tir file")
     version: str = choice("mf52: which equations the coefficients are for", "5.2", "6.1", "6.2")
@@ -111,8 +146,53 @@ class SlipControl(Block):
     band: float = quantity("1", "Further slip over which it fades to nothing", 0.05, **SMALL_RATIO)
 
 
+class Gearbox(Option):
+    """Gears that shift by themselves. A gearbox always has a clutch."""
+
+    ratios: ByGear = quantity(
+        "1", "Each gear's ratio, falling", required=True, above=0, at_most=1e4
+    )
+    shift_speed: ByGear = quantity(
+        "rad/s",
+        "Motor speed of an upshift, or one for each; the curve's last strong point if unset",
+        above=0,
+        **MOTOR_SPEED,
+    )
+    downshift_speed: float = quantity(
+        "rad/s",
+        "Motor speed of a downshift; 0.7 of the lowest at which an upshift lands if unset",
+        above=0,
+        **MOTOR_SPEED,
+    )
+    shift_time: float = quantity(
+        "s", "How long a shift opens the clutch", 0.2, at_least=1e-6, at_most=10, often_in="ms"
+    )
+
+
+class Clutch(Option):
+    """A friction clutch between the motor and the gearing."""
+
+    capacity: float = quantity(
+        "N m", "Most torque that it passes; 1.5 times the curve's peak if unset", **POSITIVE
+    )
+    engagement: Input = quantity("1", "Share of the capacity that acts", 1, **SHARE)
+    launch_speed: float = quantity(
+        "rad/s", "Motor speed held by slipping it in first gear", 0, at_least=0, **MOTOR_SPEED
+    )
+
+
+class Shaft(Option):
+    """Both half-shafts together, as seen at the wheel."""
+
+    stiffness: float = quantity("N m/rad", "Torsional stiffness", required=True, **POSITIVE)
+    damping: float = quantity("N m s/rad", "Torsional damping", required=True, **NOT_NEGATIVE)
+    inertia: float = quantity(
+        "kg m^2", "Inertia of the gearing's output; 2% of wheel_inertia if unset", **POSITIVE
+    )
+
+
 class Drive(Block):
-    """The motor and its one gear."""
+    """The motor, and all between it and the wheels."""
 
     torque: Input = quantity("N m", "Torque asked of the motor", 0, **SIGNED)
     throttle: Input = quantity(
@@ -124,12 +204,58 @@ class Drive(Block):
     )
     torque_curve: Input = quantity("N m", "Most torque, as a table over speed", **NOT_NEGATIVE)
     power_limit: float = quantity("W", "Most power at the motor's shaft", **POSITIVE)
-    gear_ratio: float = quantity("1", "Motor turns per wheel turn", 1, above=0, at_most=1e4)
-    efficiency: float = quantity(
-        "1", "Efficiency from motor to wheel", 1, above=0, at_most=1, often_in="%"
+    gear_ratio: float = quantity(
+        "1", "Motor turns per wheel turn; with a gearbox, the final drive", 1, above=0, at_most=1e4
     )
+    efficiency: float = quantity("1", "Efficiency from motor to wheel", 1, **PART)
     motor_inertia: float = quantity("kg m^2", "Inertia at the motor's shaft", 0, **NOT_NEGATIVE)
+    time_constant: float = quantity(
+        "s", "Lag of the motor's torque", 0, at_least=0, at_most=10, often_in="ms"
+    )
     traction_control: SlipControl
+    gearbox: Gearbox
+    clutch: Clutch
+    shaft: Shaft
+
+
+class Controller(Option):
+    """A sampled law that sets the motor's torque, the rear brake's, or both."""
+
+    period: float = quantity(
+        "s", "Time between samples", required=True, at_least=1e-6, at_most=1e8, often_in="ms"
+    )
+    law: str = choice("The law, in a small part of Python")
+    file: str = choice("A file that holds the law")
+    parameters: str = choice("Names with numbers, which the law reads")
+    memory: str = choice("Names with first values, which the law keeps between samples")
+    function: str = choice("In a result: the Python function that stood in for a law")
+
+
+class Driver(Option):
+    """Follows a target speed, in place of the drive's and the brakes' own inputs."""
+
+    speed: Input = quantity("m/s", "Target, constant or over time", at_least=0, at_most=1e3)
+    cycle: str = choice("A standard cycle, in place of speed", *CYCLES)
+    preview: float = quantity(
+        "s", "How far ahead the driver looks", 0.25, at_least=1e-3, at_most=60, often_in="ms"
+    )
+    regen: float = quantity("1", "Share of the braking asked of the motor", 0, **SHARE)
+    front_brake_share: float = quantity(
+        "1", "Share of the friction braking on the front axle", 0.65, **SHARE
+    )
+
+
+class Battery(Option):
+    """What the motor draws. The charge is not a state."""
+
+    motor_efficiency: EfficiencyMap = quantity(
+        "1", "Of motor and inverter: a number, or a map over speed and torque", 0.9, **PART
+    )
+    auxiliary_power: float = quantity("W", "Drawn all the time", 0, **NOT_NEGATIVE)
+    power_limit: float = quantity("W", "Most power drawn from the battery", **POSITIVE)
+    capacity: float = quantity(
+        "J", "Usable energy, which gives a range", at_least=1e3, at_most=1e13, often_in="kWh"
+    )
 
 
 class Brakes(Block):
@@ -180,13 +306,32 @@ class Initial(Block):
     wheel_speed: float = quantity(
         "rad/s", "Rear wheel speed; rolling freely if unset", at_least=-1e6, at_most=1e6
     )
+    motor_speed: float = quantity(
+        "rad/s",
+        "With a clutch: motor speed; the wheel's, or the launch speed if that is more, if unset",
+        at_least=-1e6,
+        **MOTOR_SPEED,
+    )
+    gear: float = quantity(
+        "1",
+        "With a gearbox: gear; the lowest under its shift speed if unset",
+        at_least=1,
+        at_most=MOST_GEARS,
+        whole=True,
+    )
     rollout: float = quantity("m", "Distance behind the timing line", 0, **NOT_NEGATIVE)
 
 
 class Stop(Block):
     """The run ends at the first of these, or when an axle lifts."""
 
-    time: float = quantity("s", "Longest time to run", required=True, at_least=1e-9, at_most=1e8)
+    time: float = quantity(
+        "s",
+        "Longest time to run; a driver's whole table if unset",
+        required=True,
+        at_least=1e-9,
+        at_most=1e8,
+    )
     distance: float = quantity("m", "Stop on crossing this position", **SIGNED)
     speed: float = quantity("m/s", "Stop on crossing this speed; 0 is coming to rest", **SIGNED)
 
@@ -194,11 +339,16 @@ class Stop(Block):
 class Solver(Block):
     """The integrator. Unset tolerances depend on the method."""
 
-    method: str = choice("Radau for one run and Rodas5P for many, if unset", *METHODS)
+    method: str = choice(
+        "If unset, Radau for one run, and Rodas5P for many or for over 1,000 knots", *METHODS
+    )
     rtol: float = quantity("1", "Relative tolerance", at_least=1e-13, at_most=0.1)
     atol: float = quantity("1", "Absolute tolerance on each state", at_least=1e-20, at_most=1)
     max_steps: float = quantity(
-        "1", "Most steps in a run; 100,000 and 100 a knot if unset", at_least=1, whole=True
+        "1",
+        "Most steps in a run; 100,000 and 100 a knot or sample if unset",
+        at_least=1,
+        whole=True,
     )
 
 
@@ -207,6 +357,9 @@ class Parameters(Block):
     tire: Tire
     drive: Drive
     brakes: Brakes
+    controller: Controller
+    driver: Driver
+    battery: Battery
     road: Road
     environment: Environment
     slip: Slip

@@ -17,6 +17,11 @@ class State(Block):
     speed: float = state("m/s", "Speed")
     wheel_angle: float = state("rad", "Rear wheel angle")
     wheel_speed: float = state("rad/s", "Rear wheel speed")
+    carcass_slip: float = state("1", "Slip taken up by the tire's carcass", 0.1, "relaxation")
+    lagged_torque: float = state("N m", "Motor torque after its lag", 100, "lag")
+    motor_speed: float = state("rad/s", "Motor speed", 10, "clutch")
+    gearing_speed: float = state("rad/s", "Speed of the gearing's output", 1, "shaft")
+    twist: float = state("rad", "Twist of the half-shafts", 0.01, "shaft")
 
 
 ALL_STATES = quantities(State)

@@ -11,7 +11,7 @@ from ..config.load import stored_config
 from ..config.sweep.design import Design
 from ..container import decoded
 from ..declarations.block import Array
-from ..declarations.outputs import FRONT_LIFT, STATUSES
+from ..declarations.outputs import STATUSES, ended_well
 from ..errors import InputError, suggestion
 from . import frames, hdf5
 from .batch_file import write_batch
@@ -67,6 +67,11 @@ class Batch:
     def __repr__(self) -> str:
         return f"<Batch on {self.method}: {len(self):,} cases of {', '.join(self.design.keys)}>"
 
+    def _repr_html_(self) -> str:
+        from .notebook import batch_table
+
+        return batch_table(self)
+
     def part(self, name: str, cases: slice) -> Any:
         """Some cases of one column, read without the rest."""
         if name not in self.columns:
@@ -75,7 +80,7 @@ class Batch:
 
     def sound(self, name: str, cases: slice = slice(None)) -> Array:
         """A column, with NaN for each case that failed or lifted."""
-        return np.where(self.part("status", cases) < FRONT_LIFT, self.part(name, cases), np.nan)
+        return np.where(ended_well(self.part("status", cases)), self.part(name, cases), np.nan)
 
     def slices(self, at_once: int = CASES_AT_ONCE) -> list[slice]:
         return [slice(i, min(i + at_once, len(self))) for i in range(0, len(self), at_once)]

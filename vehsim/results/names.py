@@ -5,8 +5,8 @@ import re
 from ..config.car.keys import NUMERIC
 from ..config.text.units import NUMBER
 from ..declarations.block import Quantity
-from ..declarations.keys import CHOICES
-from ..declarations.outputs import METRICS, SIGNALS
+from ..declarations.keys import CHOICES, QUANTITIES
+from ..declarations.outputs import CONTROLLER_SIGNAL, METRICS, SIGNALS, memory_signal
 
 KMH = 3.6
 """km/h in one m/s."""
@@ -34,16 +34,23 @@ def milestone_level(name: str) -> tuple[str, float] | None:
     return None
 
 
+def _signal(name: str) -> Quantity | None:
+    memory = name.removeprefix(CONTROLLER_SIGNAL)
+    return SIGNALS.get(name) if memory == name else memory_signal(memory)
+
+
 def describe(name: str) -> Quantity:
-    for known in (SIGNALS, METRICS, NUMERIC, _OTHERS):
+    for known in (METRICS, NUMERIC, QUANTITIES, _OTHERS):
         if name in known:
             return known[name]
     for pattern, (_, unit, meaning) in _MILESTONES.items():
         if match := re.fullmatch(pattern, name):
             return Quantity(unit, meaning.format(match[1]))
-    if signal := SIGNALS.get(name.removeprefix("rmse_")):
+    if signal := _signal(name):
+        return signal
+    if signal := _signal(name.removeprefix("rmse_")):
         return Quantity(signal.unit, f"RMS error against the log of {signal.meaning.lower()}")
-    if signal := SIGNALS.get(name.removeprefix("samples_")):
+    if signal := _signal(name.removeprefix("samples_")):
         return Quantity("1", f"Samples compared in the log of {signal.meaning.lower()}", whole=True)
     return Quantity("1", CHOICES[name].meaning if name in CHOICES else name)
 

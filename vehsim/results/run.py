@@ -1,14 +1,29 @@
 """The result of one run."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from ..config.car.controller import FUNCTION
 from ..config.config import Config
 from ..config.load import stored_config
 from ..declarations.block import Array
 from ..errors import suggestion
 from . import frames, hdf5
 from .files import Destination, check_destination
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+GEAR_CHANGES = "gear_changes"
+
+
+class GearChange(NamedTuple):
+    """When and where a shift began, and the gear that it chose."""
+
+    time: float
+    position: float
+    speed: float
+    gear: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,10 +37,16 @@ class Run:
     metrics: dict[str, float]
     rtol: float
     atol: float
+    gear_changes: tuple[GearChange, ...] = ()
 
     @property
     def method(self) -> str:
         return str(self.config["solver.method"])
+
+    @property
+    def can_be_rerun(self) -> bool:
+        """From its config alone: not if a Python function was its controller."""
+        return FUNCTION not in self.config.values
 
     def __getitem__(self, name: str) -> Any:
         for values in (self.signals, self.metrics, {"time": self.time}):
@@ -39,6 +60,17 @@ class Run:
     def __repr__(self) -> str:
         return f"<Run on {self.method}: status {self.status} at {self.time[-1]:g} s>"
 
+    def _repr_html_(self) -> str:
+        from .notebook import run_table
+
+        return run_table(self)
+
+    def plot(self, **options: Any) -> "Figure":
+        """Its figure. The options are those of `vehsim.plots.plot_runs`."""
+        from ..plots import plot_runs
+
+        return plot_runs(self, **options)
+
     def _variables(self) -> dict[str, hdf5.Variable]:
         series = {
             name: (("time",), signal)
@@ -47,7 +79,10 @@ class Run:
         return series | {name: ((), value) for name, value in self.metrics.items()}
 
     def _attributes(self) -> dict[str, Any]:
-        return {"status": self.status, "method": self.method, "rtol": self.rtol, "atol": self.atol}
+        found = {"status": self.status, "method": self.method, "rtol": self.rtol, "atol": self.atol}
+        if not self.can_be_rerun:
+            found["note"] = "Its controller was a Python function, so it cannot be rerun alone."
+        return found
 
     def to_xarray(self) -> Any:
         return frames.dataset(self._variables(), self._attributes())
@@ -61,6 +96,11 @@ class Run:
         with hdf5.new_file(check_destination(path, "run", force)) as file:
             hdf5.stamp(file, "run", self.config, self._attributes())
             hdf5.write_variables(file, self._variables())
+            for name, column in zip(
+                GearChange._fields, zip(*self.gear_changes, strict=True), strict=False
+            ):
+                dataset = file.require_group(GEAR_CHANGES).create_dataset(name, data=column)
+                dataset.attrs.update(hdf5.attributes_of(name))
 
     @classmethod
     def from_file(cls, file: Any) -> Self:
@@ -69,4 +109,8 @@ class Run:
         signals = {name: value for name, value in data.items() if value.ndim}
         metrics = {name: value.item() for name, value in data.items() if not value.ndim}
         tolerances = float(file.attrs["rtol"]), float(file.attrs["atol"])
-        return cls(stored_config(file), file.attrs["status"], time, signals, metrics, *tolerances)
+        group = file.get(GEAR_CHANGES)
+        columns = (group[name][()].tolist() for name in GearChange._fields) if group else ()
+        changes = tuple(map(GearChange._make, zip(*columns, strict=True)))
+        config, status = stored_config(file), file.attrs["status"]
+        return cls(config, status, time, signals, metrics, *tolerances, changes)

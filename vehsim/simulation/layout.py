@@ -47,6 +47,9 @@ class Layout:
             else:
                 self._template[row(place)] = value
 
+    def set(self, place: Place, value: float) -> None:
+        self._template[row(place)] = value
+
     def memory(self) -> Array:
         return allocate(self._template, self._tail)
 

@@ -1,126 +1,179 @@
 """The car's equations, for anyone's own solver."""
 
 import math
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from ..config.car.inputs import Cosine, Table
+from ..config.car.inputs import Table
 from ..config.load import Source, load
 from ..declarations.block import Array
 from ..declarations.keys import INPUT_KEYS
 from ..declarations.outputs import STATUSES
-from ..declarations.states import SPEED, STATES
-from ..errors import InputError
-from ..kernels.solver import scipy_entries
-from ..kernels.solver.events import standstill_speed
+from ..errors import InputError, SolverError
+from ..kernels.lanes.primitives import LANES
+from ..kernels.solver import model_entries, scipy_entries
+from ..kernels.solver.guards import FRONT_LIFTS, REAR_LIFTS, SHIFTS
 from .job import Job
-from .milestones import Level
+from .layout import rows_of
 from .pieces import linear_form
 from .scipy_driver import derivatives
-from .signals import all_signals, derive, parts_of
+from .signals import all_signals
 
 
 @dataclass(frozen=True)
 class Event:
-    """A function of (t, y) that is 0 where the run ends with `status`, as `solve_ivp` takes it."""
+    """A function of (t, y) or (t, y, held) that passes through 0, as `solve_ivp` takes it.
+
+    `status` is how the run then ends, or "shift" if it goes on after `Model.update`.
+    """
 
     status: str
-    function: Callable[[float, Any], float]
+    function: Callable[..., float]
     direction: int = 0
     terminal: bool = True
 
-    def __call__(self, t: float, y: Any) -> float:
-        return self.function(t, y)
+    def __call__(self, t: float, y: Any, held: Any = None) -> float:
+        return self.function(t, y, held)
 
 
 class Model:
-    """y = [x, v, φ, ω]. Every method depends on its arguments alone.
+    """y = [x, v, φ, ω], and then any further `states`. Every method depends on its arguments alone.
 
     Restart a solver at each of `knots` (times) and `distance_knots`, and stop it at `events`.
+
+    A gearbox or a controller also holds values that change only between steps, named in
+    `held_names`. Then pass `held` to every method, starting from `held0`: solve up to `next_knot`
+    or an event, and take the next `held` from `update`.
     """
 
     def __init__(self, config: Source) -> None:
         self.config = load(config)
+        self.config.check_can_be_rerun()
+        self._job = job = Job(self.config, None)
+        self._memory, self._lock = job.layout.memory(), threading.Lock()
+        self._held_cells = job.present[1 + len(job.states) :]
+        scipy_entries.start_run[job.build](self._memory)
         self.t_end = float(self.config["stop.time"])
-        times = self._knots("time")
-        self.knots = times[(times > 0) & (times < self.t_end)]
-        self.distance_knots = self._knots("distance")
-        self._job = Job(self.config, None)
-        memory = self._job.memory()
-        scipy_entries.start_run[self._job.build](memory)
-        self.y0: Array = memory[self._job.present[1:]]
-        self._rhs, self._jacobian = derivatives(self._job, memory, in_run=False)
-        stops = [self._stop(level) for level in self._job.levels if level.status is not None]
-        self.events = [*stops, self._lift("front_lift", -1), self._lift("rear_lift", 1)]
+        self.states, self.held_names = job.states, tuple(job.held)
+        self.y0: Array = self._memory[job.present[1 : 1 + len(job.states)]]
+        self.held0: Array = self._memory[self._held_cells]
+        self._rhs, self._jacobian = derivatives(job, self._memory, in_run=False)
+        guards = {"front_lift": FRONT_LIFTS, "rear_lift": REAR_LIFTS}
+        guards |= {"shift": SHIFTS} if "gear" in job.held else {}
+        self.events = [
+            *(self._stop(i) for i, level in enumerate(job.levels) if level.status is not None),
+            *(Event(name, partial(self._room, guard), -1) for name, guard in guards.items()),
+        ]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.config,)
 
-    def rhs(self, t: float, y: Any) -> Array:
+    def rhs(self, t: float, y: Any, held: Any = None) -> Array:
         """dy/dt."""
-        return self._rhs(t, _state(y))
+        if held is None and not self.held_names:
+            return self._rhs(t, self._state(y))
+        with self._holding(held):
+            return self._rhs(t, self._state(y))
 
-    def jacobian(self, t: float, y: Any) -> Array:
+    def jacobian(self, t: float, y: Any, held: Any = None) -> Array:
         """∂(dy/dt)/∂y, through the load's root."""
-        return self._jacobian(t, _state(y))
+        with self._holding(held):
+            return self._jacobian(t, self._state(y))
 
-    def outputs(self, t: Any, y: Any) -> dict[str, Any]:
-        """Every signal at one moment, or along times with y as (4, time)."""
-        states = np.array(y, float, order="C")
-        if states.ndim not in (1, 2) or len(states) != len(STATES):
-            raise InputError(f"y has shape {states.shape}, and must be (4,) or (4, time)")
+    def outputs(self, t: Any, y: Any, held: Any = None) -> dict[str, Any]:
+        """Every signal at one moment, or along times with y as (state, time)."""
+        states, count = np.array(y, float), len(self.states)
+        if states.ndim not in (1, 2) or len(states) != count:
+            raise InputError(
+                f"y has shape {states.shape}, and must be ({count},) or ({count}, time)"
+            )
         times = np.array(np.broadcast_to(t, states.shape[1:]), float).ravel()
-        signals = all_signals(self._job, times, states.reshape(len(STATES), -1))
+        values = np.broadcast_to(self._held(held).T, (len(times), len(self.held_names))).T
+        kept = np.ascontiguousarray(np.vstack([states.reshape(count, -1), values]))
+        signals = all_signals(self._job, times, kept)
         return {name: signal.reshape(states.shape[1:])[()] for name, signal in signals.items()}
 
-    def _knots(self, axis: str) -> Array:
-        knots = [np.empty(0)]
-        for signal in map(self.config.values.get, INPUT_KEYS):
-            if isinstance(signal, Table) and signal.axis == axis:
-                knots.append(linear_form(signal)[0])
-            elif isinstance(signal, Cosine) and axis == "time" and signal.angular_frequency:
-                knots.append(_crests(signal, self.t_end))
-        places = np.unique(np.concatenate(knots))
-        return places[np.diff(places, prepend=-np.inf) > 1e-14 * abs(places)]
+    def next_knot(self, t: float, held: Any = None) -> float:
+        """The first time after t at which to restart: a knot, a sample, a shift's end or t_end."""
+        with self._holding(held):
+            return model_entries.next_knot[self._job.build](self._memory, float(t))
 
-    def _stop(self, level: Level) -> Event:
-        status, state, value = STATUSES[level.status or 0], level.state, level.value
-        standstill = float(standstill_speed(self.config["slip.vxlow"]))
-        # Signed by the first direction of travel, so that a step through rest is seen.
-        heading = np.sign(self.y0[SPEED]) * (abs(self.y0[SPEED]) > standstill)
+    def update(self, t: float, y: Any, held: Any = None) -> Array:
+        """The held values after any shift or sample that is due."""
+        with self._holding(held):
+            state = np.array(self._state(y), float)
+            if not model_entries.update[self._job.build](self._memory, float(t), state):
+                raise SolverError(
+                    f"the controller's result is not finite at t = {t:.6g} s", t, state
+                )
+            return np.asarray(self._memory[self._held_cells])
 
-        def above_rest(t: float, y: Any) -> float:
-            return float(heading * y[SPEED] if heading else abs(y[SPEED])) - standstill
+    @cached_property
+    def knots(self) -> Array:
+        """The times before t_end at which an input has a corner or a jump."""
+        if self.held_names:
+            raise self._needs_held()
+        times = [0.0]
+        while times[-1] < self.t_end:
+            times.append(self.next_knot(times[-1]))
+        return np.array(times[1:-1])
 
-        def past_level(t: float, y: Any) -> float:
+    @cached_property
+    def distance_knots(self) -> Array:
+        """The positions at which one has."""
+        tables = (t for t in map(self.config.values.get, INPUT_KEYS) if isinstance(t, Table))
+        knots = (linear_form(table)[0] for table in tables if table.axis == "distance")
+        return np.unique(np.concatenate([np.empty(0), *knots]))
+
+    def _state(self, y: Any) -> Any:
+        if np.shape(y) != self.y0.shape:
+            names = ", ".join(self.states)
+            raise InputError(f"y has shape {np.shape(y)}, and must be {self.y0.shape}: {names}")
+        return y
+
+    def _needs_held(self) -> InputError:
+        return InputError(
+            f"this car holds {', '.join(self.held_names)} between steps. Pass `held`, starting "
+            "from model.held0, solve up to model.next_knot, and renew it with model.update."
+        )
+
+    def _held(self, held: Any) -> Array:
+        values = np.array(() if held is None else held, float, ndmin=1)
+        if len(values) != len(self.held_names):
+            raise self._needs_held() if self.held_names else InputError("this car holds nothing")
+        return values
+
+    @contextmanager
+    def _holding(self, held: Any) -> Iterator[None]:
+        with self._lock:
+            self._memory[self._held_cells] = self._held(held)
+            yield
+
+    def _room(self, guard: int, t: float, y: Any, held: Any) -> float:
+        with self._holding(held):
+            state = np.array(self._state(y), float)
+            return -model_entries.guard_margin[self._job.build](
+                self._memory, float(t), state, guard
+            )
+
+    def _stop(self, index: int) -> Event:
+        level, cells = self._job.levels[index], (f"levels.{index}.{n}" for n in ("band", "side"))
+        band, side = self._memory[LANES * rows_of(cells)]
+
+        def outside_band(t: float, y: Any, held: Any) -> float:
+            # Signed by the first direction of travel, so that a step through rest is seen.
+            return float(side * y[level.state] if side else abs(y[level.state])) - float(band)
+
+        def past_level(t: float, y: Any, held: Any) -> float:
             # Starting on the level is not crossing it.
-            return math.nan if t == 0 and y[state] == value else float(y[state] - value)
+            offset = float(y[level.state] - level.value)
+            return math.nan if t == 0 and offset == 0 else offset
 
-        to_rest = state == SPEED and value == 0
-        return Event(status, above_rest, -1) if to_rest else Event(status, past_level)
-
-    def _lift(self, status: str, residual_sign: int) -> Event:
-        load = status.replace("lift", "load")
-
-        def margin(t: float, y: Any) -> float:
-            states = np.array(_state(y), float)[:, None]
-            found = derive(self._job, (load, "residual"), np.array([t], float), parts_of(states))
-            return float(found[load][0] + residual_sign * found["residual"][0])
-
-        return Event(status, margin, -1)
-
-
-def _crests(cosine: Cosine, end: float) -> Array:
-    """The times of a cosine's crests and troughs."""
-    first, last = sorted((cosine.phase, cosine.phase + cosine.angular_frequency * end))
-    angles = np.pi * np.arange(math.ceil(first / np.pi), math.floor(last / np.pi) + 1)
-    return np.asarray((angles - cosine.phase) / cosine.angular_frequency)
-
-
-def _state(y: Any) -> Any:
-    if np.shape(y) != (len(STATES),):
-        raise InputError(f"y has shape {np.shape(y)}, and must be (4,)")
-    return y
+        status = STATUSES[level.status or 0]
+        return Event(status, outside_band, -1) if band else Event(status, past_level)

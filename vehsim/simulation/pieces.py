@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ..config.car.defaults import REV_LIMITER
 from ..config.car.inputs import Table
 from ..declarations.block import Array
 
 # m: a step over distance is a ramp, or a car that settled on it would chatter for ever.
 RAMP_LENGTH = 1e-3
-REV_LIMITER = 1.01
 
 
 def _jumps(table: Table) -> tuple[Array, Array, Array]:

@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from ..config.car.varying import STRUCTURAL
 from ..config.config import Config
 from ..config.load import load
 from ..config.resolved import as_mapping
 from ..config.sweep.design import Design
 from ..container import encoded
 from ..declarations.block import Array
+from ..declarations.keys import QUANTITIES
 from ..declarations.methods import COMPILED
-from ..declarations.outputs import METRICS, SIGNALS, TOTALS
+from ..declarations.options import KEY_OF_OPTION, metrics_of, signals_of
+from ..declarations.outputs import ECONOMY, METRICS, SIGNALS, TOTALS
 from ..declarations.states import STATES
 from ..errors import InputError, suggestion
 from ..kernels.lanes.primitives import LANES
@@ -21,7 +24,7 @@ from .job import Job
 from .logs import log_errors, log_metrics, logged_signals, with_logged_times
 from .milestones import levels_of
 from .readout import type_of
-from .signals import DERIVED, derive
+from .signals import derive
 from .trace import trace_all
 
 Columns = dict[str, Any]
@@ -29,6 +32,7 @@ Columns = dict[str, Any]
 # Cases in one call: enough to keep the lanes full, and few enough that their trajectories fit.
 MOST_CASES, MOST_SAMPLES, MOST_SCIPY_CASES = 32_768, 1_000_000, 16
 _NOT_KEPT = np.empty(0)
+_ONE_STEP = Design({"solver.max_steps": np.ones(1)})
 
 
 def spans(start: int, stop: int, length: int) -> list[tuple[int, int]]:
@@ -42,13 +46,21 @@ def sliced(columns: Columns, start: int, stop: int) -> Columns:
 def _check_names(kind: str, names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
-            raise InputError(f"there is no {kind} named {name}. {suggestion(name, known)}")
+            option = getattr((SIGNALS if kind == "signal" else METRICS).get(name), "option", "")
+            hint = f"It needs a {KEY_OF_OPTION[option]}." if option else suggestion(name, known)
+            raise InputError(f"there is no {kind} named {name}. {hint}")
+
+
+def _shared(names: Iterable[Collection[str]]) -> list[str]:
+    first, *others = names
+    return [name for name in first if all(name in other for other in others)]
 
 
 class Plan:
     """Cases that differ only in numbers are solved together. Each set of words is a variant."""
 
     def __init__(self, config: Config, design: Design) -> None:
+        config.check_can_be_rerun()
         self.design = design
         self.variants = tuple(v.with_default_method(COMPILED) for v in config.variants(design))
         stored = self.variants if design.options else ()
@@ -60,12 +72,14 @@ class Plan:
         self._numeric = [key for key in design.keys if key not in self._labels]
 
         answers = [*self._milestones(), *log_metrics(config.measured)]
-        _check_names("signal", design.signals, SIGNALS)
-        _check_names("metric", design.metrics, [*METRICS, *answers])
+        signals = _shared(signals_of(variant.values) for variant in self.variants)
+        metrics = _shared(metrics_of(variant.values) for variant in self.variants)
+        _check_names("signal", design.signals, signals)
+        _check_names("metric", design.metrics, [*metrics, *answers])
         self._signals = list(dict.fromkeys(design.signals))
-        self._metrics = [
-            name for name in dict.fromkeys([*TOTALS, *design.metrics]) if name in METRICS
-        ]
+        usual = ECONOMY if "driver.preview" in config.values else ()
+        asked = dict.fromkeys([*TOTALS, *usual, *design.metrics])
+        self._metrics = [name for name in asked if name in metrics]
         self._outcomes = [*self._metrics, *answers]
 
         if self._signals and config.output.steps:
@@ -77,11 +91,10 @@ class Plan:
     def _milestones(self) -> list[str]:
         """Those that every case has."""
         swept = dict.fromkeys(self._numeric, _NOT_KEPT)
-        first, *others = (
+        return _shared(
             [name for level in levels_of(variant, variant.values | swept) for name in level.names]
             for variant in self.variants
         )
-        return [name for name in first if all(name in names for names in others)]
 
     @property
     def cases_at_once(self) -> int:
@@ -104,14 +117,27 @@ class Plan:
         return swept | self._empty_results(count)
 
     def _groups(self, swept: Columns) -> Iterator[tuple[Config, Any, dict[str, Array]]]:
-        """Each variant among some cases, which they are, and their numbers."""
-        groups: Iterable[tuple[int, Any]] = [(0, slice(None))]
-        if self._labels:
-            picks = [swept[key] for key in self._labels]
-            which = np.ravel_multi_index(picks, self.design.variant_shape)
-            groups = ((variant, np.flatnonzero(which == variant)) for variant in np.unique(which))
-        for variant, cases in groups:
-            yield self.variants[variant], cases, {key: swept[key][cases] for key in self._numeric}
+        """Each set of cases with one structure: its variant, which they are, and their numbers."""
+        structural = [
+            swept[key] != QUANTITIES[key].default for key in self._numeric if key in STRUCTURAL
+        ]
+        picks = [
+            *(swept[key] for key in self._labels),
+            *(p for p in structural if p.any() != p.all()),
+        ]
+        if not picks:
+            yield self.variants[0], slice(None), {key: swept[key] for key in self._numeric}
+            return
+        kinds = np.zeros(len(picks[0]), int)
+        for pick in picks:
+            kinds = np.unique(kinds * (pick.max() + 1) + pick, return_inverse=True)[1]
+        for kind in range(kinds.max() + 1):
+            cases = np.flatnonzero(kinds == kind)
+            words = [swept[key][cases[0]] for key in self._labels]
+            variant = self.variants[
+                np.ravel_multi_index(words, self.design.variant_shape) if words else 0
+            ]
+            yield variant, cases, {key: swept[key][cases] for key in self._numeric}
 
     def check(self) -> None:
         """Refuse the design if any case is impossible."""
@@ -121,8 +147,8 @@ class Plan:
 
     def warm(self) -> None:
         """Compile now what the cases will need, so that workers find it ready."""
-        one_step = Design({"solver.max_steps": np.ones(1)}, signals=self.design.signals)
-        Plan(self.variants[0], one_step).solve(0, 1)
+        for index in {0, self.design.size - 1}:
+            Plan(self.case(index), replace(_ONE_STEP, signals=self.design.signals)).solve(0, 1)
 
     def case(self, index: int) -> Config:
         """The config of one case, to run on its own."""
@@ -155,7 +181,7 @@ class Plan:
     def _solve_job(self, job: Job, out: Columns) -> None:
         count, times, logs = len(out["status"]), self._traced_times, self.config.measured
         wanted = {*self._signals, *logged_signals(logs)}
-        derived = tuple(name for name in DERIVED if name in wanted)
+        derived = tuple(name for name in job.signals if name in wanted and name not in STATES)
         # States that are kept on the traced times go straight to where they stay.
         signals = {name: out[name] for name in self._signals if name in STATES and not logs}
         for name in STATES:

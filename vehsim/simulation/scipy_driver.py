@@ -14,6 +14,7 @@ from ..declarations.outputs import FAILED
 from ..declarations.states import ALL_STATES
 from ..kernels.lanes.primitives import LANES
 from ..kernels.solver import scipy_entries
+from ..kernels.solver.block import RUNNING
 from ..kernels.solver.rows import Trajectories
 from .job import Job
 from .layout import rows_of
@@ -86,17 +87,17 @@ def scipy_steps(job: Job, memory: Array, times: Array, kept: Trajectories) -> It
     scipy_entries.start_run[job.build](memory)
     yield
     # Radau's steps outgrow its cubic interpolant. The other methods take steps short enough.
-    running, pace, checks_force = True, 0.0, job.method == "Radau"
-    while running:
+    pace, checks_force = 0.0, job.method == "Radau"
+    while memory[_STATUS] == RUNNING:
         solver, restart = _new_solver(job, memory, pace), False
-        while running and not restart:
+        while memory[_STATUS] == RUNNING and not restart:
             solver.step()
             if solver.status == "failed" or not math.isfinite(sum(solver.y.tolist())):
-                memory[_STATUS], running = FAILED, False
+                memory[_STATUS] = FAILED
                 break
             nodes = solver.t_old + (solver.t - solver.t_old) * scipy_entries.DENSE_NODES
             samples = np.array(solver.dense_output()(nodes), order="C")
-            running, restart, longest = scipy_entries.take_step[job.build](
+            restart, longest = scipy_entries.take_step[job.build](
                 memory, float(solver.t), np.array(solver.y), samples, times, kept, checks_force
             )
             solver.max_step, pace = longest, min(longest, getattr(solver, "h_abs", 0.0))

@@ -1,7 +1,6 @@
 """Signals along trajectories. They follow from the time and kept values, whichever solver ran."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,7 @@ from ..declarations.outputs import SIGNALS
 from ..declarations.states import CORE_STATES, STATES
 from ..kernels.solver.batch_entries import Rows, derive_in_lanes, derive_singly
 from .job import Job
-from .layout import rows_of
-
-DERIVED = tuple(name for name in SIGNALS if name not in STATES)
+from .layout import Place, rows_of
 
 
 def parts_of(kept: Array) -> list[Array]:
@@ -25,9 +22,8 @@ def flat(parts: Sequence[Array]) -> Any:
     return tuple(part.ravel() for part in parts)
 
 
-@cache
-def _rows(names: tuple[str, ...]) -> Any:
-    return rows_of(f"car.now.{name}" if name in SIGNALS else f"car.{name}" for name in names)
+def _cell(job: Job, name: str) -> Place:
+    return job.held.get(name) or (f"car.now.{name}" if name in SIGNALS else f"car.{name}")
 
 
 def derive(
@@ -35,12 +31,13 @@ def derive(
 ) -> dict[str, Array]:
     """Signals, or other cells of the car, for one run or for each of a job's cases."""
     shape = parts[0].shape
-    out = Rows(_rows(names), np.empty((len(names), parts[0].size)))
+    out = Rows(rows_of(_cell(job, name) for name in names), np.empty((len(names), parts[0].size)))
     if parts[0].size:
         entry = derive_singly if len(shape) == 1 else derive_in_lanes
-        entry[job.build](job.memory(), job.inputs(), times, flat(parts), out)
+        entry[job.build](job.layout.memory(), job.layout.inputs(), times, flat(parts), out)
     return dict(zip(names, out.values.reshape(len(names), *shape), strict=True))
 
 
 def all_signals(job: Job, times: Array, kept: Array) -> dict[str, Array]:
-    return dict(zip(STATES, kept, strict=False)) | derive(job, DERIVED, times, parts_of(kept))
+    derived = job.signals[CORE_STATES:]
+    return dict(zip(STATES, kept, strict=False)) | derive(job, derived, times, parts_of(kept))

@@ -15,10 +15,15 @@ class Checker:
 
     values: Values
     source: Entry
+    impossible: Any = None
+    """If given, wrong cases are marked in this array. Only what is wrong with all is raised."""
 
     def refuse_if(self, wrong: Any, key: str, problem: str) -> None:
         """Raise if `wrong` holds for any case, naming the first."""
         if wrong is False or not np.any(wrong):
+            return
+        if self.impossible is not None and np.ndim(wrong):
+            self.impossible[...] |= np.atleast_2d(wrong).any(axis=0)
             return
         swept = {k: column for k, column in self.values.items() if isinstance(column, np.ndarray)}
         if swept and np.ndim(wrong):

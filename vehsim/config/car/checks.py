@@ -13,7 +13,9 @@ from ...kernels.tire.magic_formula import longitudinal_curve
 from .. import limits
 from ..tire.checks import check_tire
 from .checker import Checker
+from .controller import LAW, law_of
 from .inputs import Cosine, Table, bounds, varies
+from .powertrain_checks import check_powertrain
 
 # From this friction × com_height / wheelbase on, the load can have several roots.
 TALL = 0.5
@@ -94,20 +96,30 @@ def _check_force_keeps_its_sign(car: Checker) -> None:
             )
 
 
+def _controller_may_drive(values: Values) -> bool:
+    return "torque" in law_of(values).results if LAW in values else "controller.period" in values
+
+
 def _check_load_has_one_root(car: Checker) -> None:
     values = car.values
-    drive = "drive.throttle" if "drive.throttle" in values else "drive.torque"
-    if not (is_set(values, "brakes.front_torque") and is_set(values, drive)):
+    if "driver.preview" in values:
+        key, opposed = "driver.front_brake_share", values["driver.front_brake_share"] > 0
+    else:
+        least, most = bounds(values.get("drive.throttle", values["drive.torque"]))
+        driven = (least != 0) | (most != 0) | _controller_may_drive(values)
+        key, opposed = (
+            "brakes.front_torque",
+            driven & (bounds(values["brakes.front_torque"])[1] > 0),
+        )
+    if not np.any(opposed):
         return
-    least, most = bounds(values[drive])
-    opposed = ((least != 0) | (most != 0)) & (bounds(values["brakes.front_torque"])[1] > 0)
     tire, load = _steady_tire(values, bounds(values["road.friction"])[1]), _tire_load(values)
     tallness = (
         peak_fx(tire, load) / load * values["vehicle.com_height"] / values["vehicle.wheelbase"]
     )
     car.refuse_if(
         opposed & (tallness >= TALL),
-        "brakes.front_torque",
+        key,
         f"this car is tall (friction × com_height / wheelbase ≥ {TALL}), so driving against "
         "its front brake can balance at several axle loads. Remove the drive or the front brake.",
     )
@@ -117,6 +129,7 @@ def check_car(car: Checker) -> None:
     check_tire(car)
     _check_controls(car)
     _check_cosines(car)
+    check_powertrain(car)
     if car.values["tire.model"] == "mf52":
         _check_slip_stiffness(car)
     _check_force_keeps_its_sign(car)

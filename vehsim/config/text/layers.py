@@ -5,14 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import RoundTripConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from ...errors import InputError
 from .. import limits
+from ..car.gears import EACH
 from ..car.keys import ANY_TIRE_KEYS
 from .entry import BLANK, Entry, entry_from
+
+# Within each section, any of these replaces the others.
+_ONE_OF = {"controller": ("law", "file", "function"), "driver": ("speed", "cycle")}
 
 
 class _Constructor(RoundTripConstructor):
@@ -71,6 +76,12 @@ def _inherited(below: Entry, above: Entry) -> dict[str, Entry]:
     """What a section keeps from the one beneath: nothing that describes a different thing."""
     kept: dict[str, Entry] = below.value
     given = above.children().keys()
+    if above.key.startswith("controller."):
+        return kept
+    if given & set(rivals := _ONE_OF.get(above.key, ())):
+        return {name: entry for name, entry in kept.items() if name not in rivals}
+    if above.key == "battery.motor_efficiency" and given & {"file", "value"}:
+        return {}
     if above.key == "tire" and _is_another_tire(below, above):
         return {name: kept[name] for name in ANY_TIRE_KEYS if name in kept}
     if "surface" in given:
@@ -83,11 +94,26 @@ def _inherited(below: Entry, above: Entry) -> dict[str, Entry]:
     return kept
 
 
+def _with_entries(below: Entry, above: Entry) -> Entry:
+    """A list with some entries replaced, as by the key `ratios.2`."""
+    items = list(below.items())
+    for name, entry in above.children().items():
+        if not 1 <= int(name) <= len(items):
+            raise entry.error(f"the list has {len(items)} entries, counted from 1")
+        items[int(name) - 1] = entry.value
+    return replace(above, value=items)
+
+
 def overlay(below: Entry, above: Entry) -> Entry:
     if above.is_blank and below.value is not None:
         raise above.error(
             "is empty. Delete it to keep what it inherits, or write null to drop that."
         )
+    if above.is_section and above.value and all(map(str.isdecimal, above.value)):
+        if isinstance(below.value, list | np.ndarray):
+            return _with_entries(below, above)
+        if below.value is not None and not below.is_section:
+            return replace(above, value={EACH: below} | above.value)
     if not (below.is_section and above.is_section):
         return above
     merged = dict(_inherited(below, above))

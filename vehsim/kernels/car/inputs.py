@@ -6,6 +6,7 @@ sees a corner or a jump.
 
 import math
 
+from ...declarations.block import Column
 from ...declarations.parameters import Input
 from ..jit import kernel
 from ..lanes.maths import cos
@@ -42,19 +43,26 @@ def _seek_crest(signal: Input, t: float) -> None:
 
 
 @kernel
-def _seek_row(signal: Input, place: float) -> None:
-    knots, values = signal.knots, signal.values
-    after, last = 0, signal.size
+def rows_up_to(knots: Column, size: int, place: float, lead: float) -> int:
+    """How many sorted knots, each brought forward by `lead`, lie at or before a place."""
+    after, last = 0, size
     while after < last:
         middle = (after + last) // 2
-        if knots[middle] <= place:
+        if knots[middle] - lead <= place:
             after = middle + 1
         else:
             last = middle
+    return after
+
+
+@kernel
+def _seek_row(signal: Input, place: float) -> None:
+    knots, values, lead = signal.knots, signal.values, signal.lead
+    after = rows_up_to(knots, signal.size, place, lead)
     before = max(after - 1, 0)
-    signal.origin, signal.offset, signal.slope = knots[before], values[before], 0.0
-    signal.low = knots[before] if after > 0 else -math.inf
-    signal.high = knots[after] if after < signal.size else math.inf
+    signal.origin, signal.offset, signal.slope = knots[before] - lead, values[before], 0.0
+    signal.low = signal.origin if after > 0 else -math.inf
+    signal.high = knots[after] - lead if after < signal.size else math.inf
     if 0 < after < signal.size:
         signal.slope = (values[after] - values[before]) / (knots[after] - knots[before])
 

@@ -4,8 +4,9 @@ from ..jit import kernel
 from ..lanes.maths import TINY, clip
 from ..lanes.primitives import any_of, fma, maximum, minimum, select
 from ..lanes.search import brent
-from ..tire.forces import cornering_fx, load_sensitivity, peak_fx, straight_fx
+from ..tire.forces import cornering_fx, load_sensitivity, straight_fx
 from .block import Car
+from .brakes import front_force
 from .inputs import STEADY
 
 RELATIVE_TOLERANCE = 1e-12
@@ -14,15 +15,8 @@ LEAST_SLOPE = 0.05
 
 
 @kernel
-def front_demands(car: Car, front_load: float) -> tuple[float, float]:
-    """The forces that the front brake and rolling resistance ask of the front tires."""
-    brake = car.brakes.front_torque.now / car.vehicle.wheel_radius
-    return brake, car.vehicle.rolling_resistance * front_load
-
-
-@kernel
-def axle_grip(car: Car, load: float) -> float:
-    return car.tire.count * peak_fx(car.tire, load * car.per_tire)
+def resting_load(car: Car) -> float:
+    return car.vehicle.mass * car.environment.gravity * car.vehicle.rear_weight_fraction
 
 
 @kernel
@@ -36,9 +30,7 @@ def load_residual(car: Car, load: float) -> float:
     force = tire.count * force
     now.rear_load, now.tire_force = load, force
     if car.uses.front_resistance:
-        brake, rolling = front_demands(car, car.total_load - load)
-        grip = axle_grip(car, car.total_load - load)
-        now.front_force = minimum(brake + rolling, grip) * car.front_sign
+        now.front_force = front_force(car, car.total_load - load)
         force = force - now.front_force
     car.residual = fma(force, car.transfer, car.static_load) - load
     return car.residual
@@ -53,7 +45,11 @@ def prepare_bracket(car: Car, usual_load: float) -> None:
     sensitivity = load_sensitivity(car.tire, usual_load * car.per_tire)
     if car.uses.front_resistance:
         brake = car.brakes.front_torque
-        braking = select(brake.now > 0.0, 1.0, 0.0) if brake.kind == STEADY else 1.0
+        braking = (
+            select(brake.now > 0.0, 1.0, 0.0)
+            if brake.kind == STEADY and not car.uses.driver
+            else 1.0
+        )
         sensitivity += braking + car.vehicle.rolling_resistance
     car.overshoot = 1.0 + minimum(4.0 * sensitivity * car.transfer, MOST_OVERSHOOT)
 

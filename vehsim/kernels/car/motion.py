@@ -2,46 +2,29 @@
 
 from ..jit import kernel
 from ..lanes.maths import clip, sign
-from ..lanes.primitives import fma, sqrt
-from ..tire.block import BRUSH
+from ..lanes.primitives import fma
 from ..tire.forces import prepare_tire
+from .battery import battery_power
 from .block import Car, input_at
-from .driveline import set_drive_torque, set_rear_brake_torque
-from .inputs import value_of
-from .loads import axle_grip, prepare_bracket, solve_load
-from .smooth import moving, reverse_share, smooth_max, smooth_sign
+from .brakes import (
+    axle_grip,
+    front_force,
+    rear_rolling_torque,
+    set_front_brake_force,
+    set_rear_brake_torque,
+)
+from .driveline import gearing_speed, set_drive_torque
+from .inputs import on_piece, seek, value_of
+from .loads import solve_load
+from .road import body_resistance, set_aero, set_road_load, set_weight
+from .slip import set_slip
+from .smooth import moving
 
 
 @kernel
-def _set_tire(car: Car) -> None:
+def set_tire(car: Car) -> None:
     car.tire.road_friction = car.road.friction.now
     prepare_tire(car.tire)
-
-
-@kernel
-def _set_weight(car: Car) -> None:
-    grade = car.road.grade.now
-    car.normal_weight = car.vehicle.mass * car.environment.gravity / sqrt(fma(grade, grade, 1.0))
-    car.slope_force = car.normal_weight * grade
-    car.total_load = car.normal_weight
-    car.static_load = car.normal_weight * car.vehicle.rear_weight_fraction
-
-
-@kernel
-def prepare_car(car: Car) -> None:
-    """Work out what follows from the parameters alone."""
-    vehicle, drive, radius = car.vehicle, car.drive, car.vehicle.wheel_radius
-    car.transfer = vehicle.com_height / vehicle.wheelbase
-    car.per_tire = 1.0 / car.tire.count
-    car.inverse_mass = 1.0 / (vehicle.mass + vehicle.front_inertia / (radius * radius))
-    motor_inertia = drive.gear_ratio * drive.gear_ratio * drive.motor_inertia
-    car.inverse_inertia = 1.0 / (vehicle.wheel_inertia + motor_inertia)
-    for i in range(car.varying_count):
-        signal = input_at(car, car.varying_rows[i])
-        signal.low = signal.high = signal.now = 0.0
-    _set_tire(car)
-    _set_weight(car)
-    prepare_bracket(car, resting_load(car))
 
 
 @kernel
@@ -50,74 +33,41 @@ def _set_inputs(car: Car) -> None:
         signal = input_at(car, car.varying_rows[i])
         signal.now = value_of(signal, car.time, car.state.position)
     if car.uses.varying_tire:
-        _set_tire(car)
+        set_tire(car)
     if car.uses.varying_grade:
-        _set_weight(car)
-
-
-@kernel
-def _set_aero(car: Car, v: float) -> None:
-    vehicle = car.vehicle
-    pressure = 0.5 * car.environment.air_density * v * abs(v)
-    downforce = abs(pressure) * vehicle.downforce_area
-    car.now.drag_force = pressure * vehicle.drag_area
-    car.total_load = car.normal_weight + downforce
-    rear_weight = car.normal_weight * vehicle.rear_weight_fraction
-    car.static_load = rear_weight + downforce * vehicle.rear_downforce_fraction
+        set_weight(car)
 
 
 @kernel
 def set_conditions(car: Car) -> None:
     """Set all that does not depend on the rear load."""
-    now, slip, uses = car.now, car.slip, car.uses
     if car.varying_count:
         _set_inputs(car)
-    v, omega = car.state.speed, car.state.wheel_speed
-    sliding = fma(omega, car.vehicle.wheel_radius, -v)
-    now.slip = car.tire_slip = sliding / smooth_max(abs(v), slip.vxlow, slip.smoothing)
-    if uses.slip_limits:
-        above_least = smooth_max(now.slip, slip.min, slip.smoothing)
-        car.tire_slip = -smooth_max(-above_least, -slip.max, slip.smoothing)
-    if car.tire.has_shifts:
-        car.tire.shift_scale = moving(v)
-    if car.tire.kind == BRUSH:
-        car.tire.heading = 1.0 - 2.0 * reverse_share(v)
-    if uses.aero:
-        _set_aero(car, v)
-    if uses.front_resistance:
-        car.front_sign = smooth_sign(v)
-    if uses.rear_resistance:
-        set_rear_brake_torque(car)
+    set_slip(car)
+    if car.uses.aero:
+        set_aero(car)
+    if car.uses.road_load:
+        set_road_load(car)
     set_drive_torque(car)
-
-
-@kernel
-def rear_rolling_torque(car: Car) -> float:
-    vehicle = car.vehicle
-    return vehicle.rolling_resistance * vehicle.wheel_radius * car.now.rear_load * car.rear_sign
+    if car.uses.front_resistance:
+        set_front_brake_force(car)
+    if car.uses.rear_resistance:
+        set_rear_brake_torque(car)
 
 
 @kernel
 def set_rates(car: Car) -> None:
-    """Set the rates that depend on the load, at the load that was last tried."""
-    now = car.now
-    force, torque = now.tire_force - car.slope_force, now.drive_torque
-    if car.uses.aero:
-        force = force - now.drag_force
+    """Set the core's rates, at the load that was last tried."""
+    now, rate = car.now, car.rate
+    force = now.tire_force - body_resistance(car)
+    torque = now.shaft_torque if car.uses.shaft else now.drive_torque
     if car.uses.front_resistance:
         force = force - now.front_force
     if car.uses.rear_resistance:
         torque = torque - now.rear_brake_torque - rear_rolling_torque(car)
     torque = fma(-car.vehicle.wheel_radius, now.tire_force, torque)
-    car.rate.position, car.rate.speed = car.state.speed, force * car.inverse_mass
-    car.rate.wheel_angle, car.rate.wheel_speed = car.state.wheel_speed, torque * car.inverse_inertia
-
-
-@kernel
-def load_at_acceleration(car: Car, acceleration: float) -> float:
-    """The rear load that goes with an acceleration, after `set_conditions`."""
-    traction = acceleration / car.inverse_mass + car.slope_force + car.now.drag_force
-    return clip(fma(traction, car.transfer, car.static_load), 0.0, car.total_load)
+    rate.position, rate.speed = car.state.speed, force * car.inverse_mass
+    rate.wheel_angle, rate.wheel_speed = car.state.wheel_speed, torque * car.inverse_inertia
 
 
 @kernel
@@ -129,18 +79,41 @@ def evaluate(car: Car, load_guess: float) -> None:
 
 
 @kernel
-def resting_load(car: Car) -> float:
-    return car.vehicle.mass * car.environment.gravity * car.vehicle.rear_weight_fraction
+def infer_forces(car: Car, acceleration: float) -> None:
+    """After `set_conditions`, set the load and the forces that a known acceleration implies."""
+    now, traction = car.now, fma(acceleration, car.moving_mass, body_resistance(car))
+    now.rear_load = clip(fma(traction, car.transfer, car.static_load), 0.0, car.total_load)
+    if car.uses.front_resistance:
+        now.front_force = front_force(car, car.total_load - now.rear_load)
+    now.tire_force = traction + now.front_force
 
 
 @kernel
-def describe(car: Car) -> None:
-    """After `evaluate`, fill in the signals that the motion does not need."""
+def describe_motion(car: Car) -> None:
+    """After `set_slip`, fill in the signals that need no force."""
+    now, v = car.now, car.state.speed
+    now.speed, now.tread_speed = v, car.state.wheel_speed * car.vehicle.wheel_radius
+    car.overrun = now.slip * sign(v) * moving(v)
+    if car.uses.driver:
+        now.target_speed = car.driver.speed.now
+        if car.target.size:
+            seek(car.target, car.time)
+            now.target_speed = on_piece(car.target, car.time)
+        car.speed_error = v - now.target_speed
+
+
+@kernel
+def describe_drive(car: Car) -> None:
+    """After `set_conditions`, fill in the drive's signals."""
     now = car.now
-    now.speed, now.wheel_speed = car.state.speed, car.state.wheel_speed
+    now.drive_power, now.gear = now.drive_torque * gearing_speed(car), car.held.gear
+    if car.uses.battery:
+        now.battery_power = battery_power(car)
+
+
+@kernel
+def describe_forces(car: Car) -> None:
+    """After `evaluate`, fill in the signals that follow from the load."""
+    now = car.now
     now.acceleration, now.wheel_acceleration = car.rate.speed, car.rate.wheel_speed
-    now.front_load = car.total_load - now.rear_load
-    now.drive_power = now.drive_torque * now.wheel_speed
-    now.motor_speed = car.drive.gear_ratio * now.wheel_speed
-    now.grip = axle_grip(car, now.rear_load)
-    car.overrun = now.slip * sign(now.speed) * moving(now.speed)
+    now.front_load, now.grip = car.total_load - now.rear_load, axle_grip(car, now.rear_load)

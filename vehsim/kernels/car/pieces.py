@@ -15,6 +15,11 @@ def just_after(t: float) -> float:
 
 
 @kernel
+def next_sample(car: Car) -> float:
+    return car.held.samples * car.controller.period
+
+
+@kernel
 def _end_piece_by(car: Car, knot: float) -> None:
     pieces = car.pieces
     sooner = minimum(knot, pieces.next_time)
@@ -37,3 +42,7 @@ def seek_pieces(car: Car, t: float, x: float) -> None:
             seek(signal, just_after(t))
             _end_piece_by(car, signal.high)
             pieces.shortest_time = minimum(signal.high - signal.low, pieces.shortest_time)
+    if car.uses.gearbox:
+        _end_piece_by(car, select(car.held.shifting > 0.0, car.held.shift_end, end))
+    if car.uses.controller:
+        _end_piece_by(car, next_sample(car))

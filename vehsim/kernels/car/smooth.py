@@ -1,6 +1,7 @@
 """Smooth stand-ins for switches, so that the car's equations stay regular near rest."""
 
-from ..jit import kernel
+from ...declarations.parameters import SlipControl
+from ..jit import inlined_kernel, kernel
 from ..lanes.maths import TINY, clip, exp
 from ..lanes.primitives import any_of, copysign, fma, maximum
 
@@ -31,13 +32,24 @@ def fade(u: float) -> float:
     return 1.0 - u * u * (3.0 - 2.0 * u)
 
 
+@inlined_kernel
+def within_slip(control: SlipControl, slip: float) -> float:
+    return fade((slip - control.slip) / control.band)
+
+
 @kernel
+def saturation(u: float) -> float:
+    """tanh(u)."""
+    if not any_of(abs(u) < 20.0):
+        return copysign(1.0, u)
+    decay = exp(-2.0 * abs(u))
+    return copysign((1.0 - decay) / (1.0 + decay), u)
+
+
+@inlined_kernel
 def smooth_sign(speed: float) -> float:
-    """tanh(speed / CREEP_SPEED): the direction of motion."""
-    if not any_of(abs(speed) < 20 * CREEP_SPEED):
-        return copysign(1.0, speed)
-    decay = exp(abs(speed) * (-2 / CREEP_SPEED))
-    return copysign((1.0 - decay) / (1.0 + decay), speed)
+    """The direction of motion."""
+    return saturation(speed * (1 / CREEP_SPEED))
 
 
 @kernel

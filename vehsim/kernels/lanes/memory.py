@@ -60,7 +60,7 @@ def _locate(annotation: Any, name: str) -> tuple[int, Any]:
 
 @cache
 def row_of(block: type, path: str) -> int:
-    """The row of a dotted path such as `car.vehicle.mass` or `watches.2.level`."""
+    """The row of a dotted path such as `car.vehicle.mass` or `levels.2.level`."""
     row, annotation = 0, block
     for name in path.split("."):
         offset, annotation = _locate(annotation, name)
@@ -201,14 +201,14 @@ def viewer(block: type[B], width: int) -> Callable[[Array], B]:
     return view
 
 
-def member(block: type[B]) -> Callable[[object, int], B]:
-    """A primitive that sees the block which starts at a given row of another."""
+def member(block: Any) -> Callable[[object, int], Any]:
+    """A primitive that sees the block or list which starts at a given row of another."""
 
     @primitive(
         lambda outer, _: View(block, outer.lanes)(outer, types.int64),
         lambda builder, pointer, row: builder.gep(pointer, [builder.mul(row, INT64(LANES))]),
     )
-    def view(outer: object, row: int) -> B:
+    def view(outer: object, row: int) -> Any:
         raise NotImplementedError("only kernels view memory")
 
     return view
@@ -227,3 +227,6 @@ def lane(block: B, index: int) -> B:
 def cells(block: object) -> list[float]:
     """A block's rows by number, for code that treats them all alike."""
     raise NotImplementedError("only kernels view memory")
+
+
+cells_from: Callable[[object, int], list[float]] = member(Cells)

@@ -8,12 +8,16 @@ from numpy.typing import NDArray
 
 from ...declarations.block import Array
 from ...declarations.states import SPEED
-from ..car.motion import describe, evaluate, prepare_car, resting_load
+from ..car.gearbox import set_gear
+from ..car.loads import resting_load
+from ..car.motion import describe_drive, describe_forces, describe_motion, evaluate
 from ..car.pieces import seek_pieces
+from ..car.start import prepare_car
 from ..car.states import slot
 from ..jit import ThreadedEntry, kernel
 from ..lanes.memory import cells, lane
 from ..lanes.primitives import any_of, is_nan, load, next_lane, select, store, width_of
+from .acting import act
 from .block import IDLE, NO_CASE, RUNNING, RunState, many_runs, one_run
 from .rodas import attempt_step, start_rodas
 from .rows import Trajectories, first_row, kept_array, kept_count
@@ -66,7 +70,8 @@ def _solve(
             i = next_lane(ended, i + 1)
         if not any_of(run.status == RUNNING):
             return True
-        if attempt == attempts:
+        # Python watches a single run, for its shifts and to be its controller.
+        if (act(run) and width_of(run.status) == 1) or attempt == attempts:
             break
         accept_step(run, attempt_step(run), times, kept)
     return False
@@ -98,7 +103,9 @@ def _restore(run: RunState, case: int, row: int, times: Array, kept: Trajectorie
         if n < car.state_count:
             cells(car.state)[slot(car, n)] = value
         else:
-            cells(run)[int(run.held_rows[n - car.state_count])] = value
+            cells(run)[int(car.held_rows[n - car.state_count])] = value
+    if car.uses.gearbox:
+        set_gear(car)
     seek_pieces(car, car.time, car.state.position)
 
 
@@ -111,7 +118,9 @@ def _derive(run: RunState, inputs: Rows, times: Array, kept: Trajectories, signa
         for row in range(0, rows, width_of(car.time)):
             _restore(run, case, row, times, kept)
             evaluate(car, resting_load(car))
-            describe(car)
+            describe_motion(car)
+            describe_drive(car)
+            describe_forces(car)
             for i in range(signals.rows.size):
                 value = select(is_nan(car.state.speed), math.nan, cells(run)[signals.rows[i]])
                 store(signals.values[i], case * rows + row, (case + 1) * rows, value)

@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from ...declarations.block import Block, Column
-from ...declarations.outputs import EXTREMES, Effort, Ledger
+from ...declarations.block import Block
+from ...declarations.outputs import EXTREMES, Durations, Effort, Ledger
 from ..car.block import Car
 from ..car.states import Packed
 from ..lanes.memory import viewer
@@ -79,19 +79,25 @@ class RunState(Block):
     at_break: float
     """1 at the start, a knot or an event, where the equations may change."""
     step_budget: float
-    held_count: int
-    held_rows: Column
-    """Where the values that change only between steps are, to be recorded with each row."""
     next_row: int
     next_row_time: float
     margins: Samples
 
     steps: float
     rhs_calls: float
+    shifts: float
     effort: Effort
-    keeps_ledger: bool
+    keeps_drive_ledger: bool
+    keeps_road_ledger: bool
     ledger: Ledger
+    keeps_durations: bool
+    durations: Durations
+    condition_margins: Durations
+    earlier_margins: Durations
     extreme_count: int
+    light_count: int
+    """How many of the extremes, which come first, need no load root."""
+    light_depth: int
     extremes: Annotated[list[Extreme], MOST_EXTREMES]
     level_count: int
     levels: Annotated[list[LevelEvent], 0]

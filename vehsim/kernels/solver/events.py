@@ -1,21 +1,17 @@
-"""Where within a step a run stops, lifts an axle, passes a milestone or meets a distance knot."""
+"""Where within a step a run stops, shifts, lifts, passes a milestone or meets a distance knot."""
 
 import math
 
 from ...declarations.outputs import FRONT_LIFT, REAR_LIFT
 from ...declarations.states import POSITION, SPEED
-from ..car.loads import load_residual
-from ..car.motion import set_conditions
 from ..car.pieces import just_after
 from ..jit import kernel
 from ..lanes.memory import lane
 from ..lanes.primitives import copysign, fma, is_nan, maximum, next_lane, select
-from ..lanes.search import brent, maximise
-from .block import NOT_A_STOP, RUNNING, SAMPLE_NODES, LevelEvent, RunState
-from .step import NEVER, Step, first_crossing, may_reach, move_to, time_at, value_at
+from .block import NOT_A_STOP, RUNNING, LevelEvent, RunState
+from .guards import FRONT_LIFTS, REAR_LIFTS, first_met, first_shift, may_lift, may_shift
+from .step import NEVER, Step, first_crossing, may_reach, time_at, value_at
 
-# A lift is looked for once either axle has carried less than this share of the weight.
-LIGHT_AXLE = 0.05
 # m/s: the least speed that is surely not a braked car's creep.
 STANDSTILL = 0.01
 
@@ -61,36 +57,9 @@ def _level_crossing(step: Step, event: LevelEvent, until: float) -> float:
 
 
 @kernel
-def _lift(context: tuple[RunState, float], theta: float) -> float:
-    """The load residual with the front (+1) or the rear (−1) unloaded: from 0 up, it has lifted."""
-    run, axle = context
-    move_to(run.car, run.step, theta)
-    set_conditions(run.car)
-    return axle * load_residual(run.car, run.car.total_load if axle > 0.0 else 0.0)
-
-
-@kernel
-def _first_lift(run: RunState, axle: float) -> float:
-    context, margins = (run, axle), run.margins
-    lifted, f_lifted = NEVER, 0.0
-    for i in range(len(SAMPLE_NODES)):
-        margins[i] = _lift(context, SAMPLE_NODES[i])
-        if margins[i] >= 0.0:
-            lifted, f_lifted = SAMPLE_NODES[i], margins[i]
-            break
-    if lifted == NEVER:
-        lifted, f_lifted = maximise(_lift, context, SAMPLE_NODES, margins, 0.0)
-    if not f_lifted >= 0.0:
-        return NEVER
-    if lifted == 0.0:
-        return 0.0
-    return brent(_lift, context, 0.0, margins[0], lifted, f_lifted, 1e-14, 0.0)[0]
-
-
-@kernel
 def _stop_at(run: RunState, theta: float, status: int) -> None:
     if theta <= run.accepted_share:
-        run.accepted_share, run.status = theta, status
+        run.accepted_share, run.status, run.at_break = theta, status, 1.0
 
 
 @kernel
@@ -114,9 +83,12 @@ def _settle(run: RunState) -> None:
         ahead = first_crossing(step, POSITION, _past(car.pieces.ahead, 1.0), -1.0, 0.0)
         behind = first_crossing(step, POSITION, _past(car.pieces.behind, -1.0), 1.0, 0.0)
         run.accepted_share = min(1.0, min(ahead, behind))
-    if car.least_load < LIGHT_AXLE * car.normal_weight:
-        for axle, status in ((1.0, FRONT_LIFT), (-1.0, REAR_LIFT)):
-            _stop_at_lift(run, _first_lift(run, axle), status)
+    if car.uses.gearbox:  # noqa: SIM102, so that the core's build leaves it out.
+        if may_shift(run):
+            _stop_at(run, first_shift(run), RUNNING)
+    if may_lift(run):
+        for guard, status in ((FRONT_LIFTS, FRONT_LIFT), (REAR_LIFTS, REAR_LIFT)):
+            _stop_at_lift(run, first_met(run, guard), status)
     for i in range(run.level_count):
         event = run.levels[i]
         event.pending = _level_crossing(step, event, run.accepted_share)
@@ -134,7 +106,9 @@ def _settle(run: RunState) -> None:
 def find_events(run: RunState, accepted: bool) -> None:
     """Set `accepted_share`, and `status` where the run ends. Only lanes near one are searched."""
     step, car = run.step, run.car
-    eventful = car.least_load < LIGHT_AXLE * car.normal_weight
+    eventful = may_lift(run)
+    if car.uses.gearbox:
+        eventful = eventful | may_shift(run)
     if car.uses.distance:
         eventful = eventful | may_reach(step, POSITION, car.pieces.ahead, -1.0)
         eventful = eventful | may_reach(step, POSITION, car.pieces.behind, 1.0)
@@ -142,7 +116,7 @@ def find_events(run: RunState, accepted: bool) -> None:
         event = run.levels[i]
         near = may_reach(step, event.state, _edge(event, event.side), event.side)
         eventful = eventful | (near & is_nan(event.time))
-    run.accepted_share = 1.0
+    run.accepted_share, run.at_break = 1.0, 0.0
     i = next_lane(eventful & accepted, 0)
     while i >= 0:
         _settle(lane(run, i))

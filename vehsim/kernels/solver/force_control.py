@@ -6,7 +6,7 @@ the force. The force at mid-step is compared with the one that the interpolated 
 
 from ...declarations.states import SPEED
 from ..car.loads import load_residual
-from ..car.motion import load_at_acceleration, set_conditions, set_rates
+from ..car.motion import infer_forces, set_conditions, set_rates
 from ..jit import kernel
 from ..lanes.primitives import fma, maximum, spread
 from .block import RunState
@@ -31,7 +31,8 @@ def force_error(run: RunState) -> float:
     move_to(car, step, half)
     implied = slope_at(step, SPEED, half) * per_h
     set_conditions(car)
-    load_residual(car, load_at_acceleration(car, implied))
+    infer_forces(car, implied)
+    load_residual(car, car.now.rear_load)
     set_rates(car)
     scale = maximum(run.peak_tire_acceleration, LEAST_FORCE * car.environment.gravity)
     # Over a tiny step, rounding in the speed is all that the slope shows.

@@ -7,7 +7,7 @@ the implicit function theorem. Nothing is differenced across the root-find.
 from typing import Annotated
 
 from ...declarations.block import Block
-from ...declarations.states import MOST_STATES, POSITION, SPEED, WHEEL_SPEED
+from ...declarations.states import CORE_STATES, MOST_STATES, POSITION, SPEED, WHEEL_SPEED
 from ..car.block import Car
 from ..car.loads import load_residual
 from ..car.motion import set_conditions, set_rates
@@ -70,7 +70,7 @@ def _nudge(car: Car, name: int) -> None:
     Differenced apart, their errors would not.
     """
     state, radius = car.state, car.vehicle.wheel_radius
-    v, omega = state.speed, state.wheel_speed
+    v, omega, gearing_speed = state.speed, state.wheel_speed, state.gearing_speed
     if name == SPEED:
         growth = smooth_max_slope(abs(v), car.slip.vxlow, car.slip.smoothing)
         state.speed = fma(RELATIVE_STEP, abs(v) + CREEP_SPEED, v)
@@ -84,6 +84,12 @@ def _nudge(car: Car, name: int) -> None:
     else:
         value = cells(state)[name]
         cells(state)[name] = value + fma(1e3 * FEW_ULP, abs(value), RELATIVE_STEP * SIZES[name])
+    turn = state.wheel_speed - omega
+    if car.uses.shaft:
+        state.gearing_speed += turn
+        turn = state.gearing_speed - gearing_speed
+    if car.uses.clutch:
+        state.motor_speed += car.ratio * turn
 
 
 @kernel
@@ -91,19 +97,29 @@ def _moved(car: Car, jacobian: Jacobian, n: int) -> float:
     return cells(car.state)[slot(car, n)] - jacobian.state[n]
 
 
+@inlined_kernel
+def _in_turn(car: Car, turn: int) -> int:
+    """The options' states, then ω, then v."""
+    n = CORE_STATES + turn
+    return n if n < car.state_count else WHEEL_SPEED if n == car.state_count else SPEED
+
+
 @kernel
 def _difference_states(car: Car, jacobian: Jacobian) -> None:
-    """From the last state to the first, as a nudge takes only later ones along."""
-    for i in range(coupled_count(car) - 1, -1, -1):
+    """From the motor's end of the driveline to the road's, as a nudge takes that end along."""
+    count = coupled_count(car)
+    for turn in range(count):
+        n = _in_turn(car, turn)
         set_state(car, jacobian.time, jacobian.state)
-        _nudge(car, slot(car, coupled(i)))
-        column, step = jacobian.by_state[coupled(i)], _moved(car, jacobian, coupled(i))
+        _nudge(car, slot(car, n))
+        column, step = jacobian.by_state[n], _moved(car, jacobian, n)
         _difference(car, jacobian, column, step)
-        for later in range(i + 1, coupled_count(car)):
-            share = -_moved(car, jacobian, coupled(later)) / step
-            for row in range(coupled_count(car)):
-                n = coupled(row)
-                column[n] = fma(share, jacobian.by_state[coupled(later)][n], column[n])
+        for earlier in range(turn):
+            follower = _in_turn(car, earlier)
+            share = -_moved(car, jacobian, follower) / step
+            for i in range(count):
+                row = coupled(i)
+                column[row] = fma(share, jacobian.by_state[follower][row], column[row])
 
 
 @kernel

@@ -14,6 +14,7 @@ from ..lanes.memory import cells
 from ..lanes.primitives import fma, maximum, minimum, negated, rough_log2, select
 from .block import RUNNING, RunState
 from .events import longest_step
+from .extremes import END, MIDDLE, START, note_forces
 from .force_control import force_error, note_tire_acceleration
 from .jacobian import coupled, coupled_count, linearise
 from .linear import invert, solve
@@ -116,12 +117,15 @@ def attempt_step(run: RunState) -> bool:
     set_state(car, step.start, step.first)
     _evaluate(run)
     note_tire_acceleration(run)
+    note_forces(run, START)
     linearise(car, run.jacobian)
     _choose_end(run)
     h = step.end - step.start
     _take_stages(run, h)
+    note_forces(run, END)
     error = _complete(run)
     error = maximum(force_error(run), error)
+    note_forces(run, MIDDLE)
     accepted = (run.status == RUNNING) & (error <= 1.0)
     _control(run, h, error, accepted)
     run.rhs_calls += STAGES

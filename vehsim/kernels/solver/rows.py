@@ -18,7 +18,7 @@ value, time). All are flat, and empty if not kept."""
 
 @kernel
 def kept_count(run: RunState) -> int:
-    return run.car.state_count + run.held_count
+    return run.car.state_count + run.car.held_count
 
 
 @kernel
@@ -36,7 +36,7 @@ def first_row(run: RunState, case: int, n: int, rows: int) -> int:
 
 @kernel
 def _held(run: RunState, n: int) -> float:
-    return cells(run)[int(run.held_rows[n - run.car.state_count])]
+    return cells(run)[int(run.car.held_rows[n - run.car.state_count])]
 
 
 @kernel

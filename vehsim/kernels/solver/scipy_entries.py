@@ -4,14 +4,16 @@ import numpy as np
 
 from ...declarations.block import Array
 from ...declarations.states import POSITION, SPEED, WHEEL_ANGLE, WHEEL_SPEED
-from ..car.motion import evaluate, resting_load
-from ..car.pieces import just_after, seek_pieces
+from ..car.motion import evaluate
+from ..car.pieces import just_after
 from ..car.states import rate_of, set_state
 from ..jit import Entry, kernel
+from .acting import act
 from .block import RUNNING, RunState, one_run
 from .events import longest_step
 from .force_control import force_error, note_tire_acceleration
 from .jacobian import coupled, coupled_count, linearise
+from .model_entries import place_afresh
 from .rows import Trajectories
 from .step import MOST_TERMS
 from .stepping import accept_step, finish, start
@@ -28,16 +30,18 @@ def start_run(memory: Array) -> None:
     run = one_run(memory)
     run.case, run.step.terms = 0, MOST_TERMS
     start(run)
+    act(run)
 
 
 @kernel
 def _evaluate(run: RunState, t: float, y: Array, in_run: bool) -> None:
     """In a run the inputs keep their pieces, and the load starts from the last one."""
     car = run.car
-    set_state(car, t, y)  # type: ignore[arg-type]
-    if not in_run:
-        seek_pieces(car, t, y[POSITION])
-    evaluate(car, run.load_guess if in_run else resting_load(car))
+    if in_run:
+        set_state(car, t, y)  # type: ignore[arg-type]
+    else:
+        place_afresh(run, t, y)
+    evaluate(car, run.load_guess)
     if car.now.rear_load >= 0.0:
         run.load_guess = car.now.rear_load
     run.effort.root_iterations += car.root_calls
@@ -87,10 +91,10 @@ def take_step(
     times: Array,
     kept: Trajectories,
     checks_force: bool,
-) -> tuple[bool, bool, float]:
+) -> tuple[bool, float]:
     """Take in a step, given its interpolant at DENSE_NODES as (state, node).
 
-    Gives whether the run goes on, whether the solver must restart, and its longest next step.
+    Gives whether the solver must restart, and its longest next step.
     """
     run, step, longest = one_run(memory), one_run(memory).step, np.inf
     _fit_step(run, end, last, samples)
@@ -99,10 +103,11 @@ def take_step(
         error = force_error(run)
         longest = (end - step.start) * max(0.1, 0.9 * error**-0.25)
         if error > 1.0 and just_after(step.start) < step.start + 0.01 * longest:
-            return True, True, longest
+            return True, longest
     accept_step(run, run.status == RUNNING, times, kept)
     restart = run.at_break > 0.0
-    return run.status == RUNNING, restart, min(longest_step(run), max(longest, 1e-10 * end))
+    act(run)
+    return restart, min(longest_step(run), max(longest, 1e-10 * end))
 
 
 @Entry

@@ -5,17 +5,20 @@ import math
 from ...declarations.block import Array
 from ...declarations.methods import BASE_STEP_BUDGET, STEPS_PER_KNOT
 from ...declarations.outputs import BY_TIME, FAILED, Effort, Ledger
-from ...declarations.states import POSITION, SPEED, WHEEL_ANGLE, WHEEL_SPEED
+from ...declarations.states import POSITION
 from ..car.block import input_at
 from ..car.inputs import knot_count
-from ..car.motion import prepare_car, resting_load
+from ..car.loads import resting_load
 from ..car.pieces import just_after, seek_pieces
+from ..car.start import start_car
+from ..car.states import set_state, slot
 from ..jit import kernel
 from ..lanes.memory import cells, lane, rows_in
 from ..lanes.primitives import any_of, next_lane, select
 from .block import RUNNING, RunState
 from .events import find_events, land_on_stop, start_level
-from .measures import kinetic_energy, measure
+from .extremes import find_extremes
+from .ledger import DURATION_ROWS, book_step, book_stores
 from .rows import Trajectories, record, record_end
 from .step import time_at, value_at
 
@@ -30,39 +33,40 @@ def _step_budget(run: RunState) -> float:
     budget = BASE_STEP_BUDGET
     for i in range(car.varying_count):
         budget += STEPS_PER_KNOT * knot_count(input_at(car, car.varying_rows[i]), car.stop.time)
+    if car.uses.controller:
+        budget += STEPS_PER_KNOT * car.stop.time / car.controller.period
     return budget
+
+
+@kernel
+def _keeps_books(run: RunState) -> bool:
+    return run.keeps_drive_ledger or run.keeps_road_ledger or run.keeps_durations
 
 
 @kernel
 def start(run: RunState) -> None:
     """Set one lane's run at time 0."""
-    car, initial, state = run.car, run.car.initial, run.step.first
-    prepare_car(car)
-    rolling = initial.speed / car.vehicle.wheel_radius
-    state[POSITION], state[SPEED], state[WHEEL_ANGLE] = 0.0 - initial.rollout, initial.speed, 0.0
-    state[WHEEL_SPEED] = rolling if math.isnan(initial.wheel_speed) else initial.wheel_speed
+    car = run.car
+    start_car(car)
+    for n in range(car.state_count):
+        run.step.first[n] = cells(car.state)[slot(car, n)]
     run.step.start, run.status, run.steps, run.rhs_calls = 0.0, RUNNING, 0.0, 0.0
     run.next_row, run.next_row_time, run.peak_tire_acceleration, car.horizon = 0, 0.0, 0.0, 0.0
     run.step_budget, run.load_guess, car.least_load = _step_budget(run), resting_load(car), math.inf
-    run.at_break = 1.0
-    seek_pieces(car, 0.0, state[POSITION])
+    run.at_break, run.shifts = 1.0, 0.0
+    seek_pieces(car, 0.0, car.state.position)
     for i in range(EFFORT_ROWS):
         cells(run.effort)[i] = 0.0
-    if run.keeps_ledger:
+    if _keeps_books(run):
         for i in range(LEDGER_ROWS):
             cells(run.ledger)[i] = 0.0
-        run.ledger.kinetic_energy = -kinetic_energy(run)
+        for i in range(DURATION_ROWS):
+            cells(run.durations)[i] = 0.0
+        book_stores(run, -1.0)
     for i in range(run.extreme_count):
         run.extremes[i].best = -math.inf
     for i in range(run.level_count):
         start_level(run, run.levels[i])
-
-
-@kernel
-def _ends_a_piece(run: RunState) -> bool:
-    pieces, x = run.car.pieces, run.step.first[POSITION]
-    on_time = (run.accepted_share < 1.0) | (just_after(run.reached) >= pieces.next_time)
-    return on_time | (x < pieces.behind) | (x >= pieces.ahead)
 
 
 @kernel
@@ -74,13 +78,16 @@ def _move_on(run: RunState, accepted: bool) -> None:
     for n in range(car.state_count):
         step.first[n] = select(accepted, step.last[n], step.first[n])
     step.start = select(accepted, run.reached, step.start)
-    run.at_break = select(accepted & _ends_a_piece(run), 1.0, 0.0)
     run.steps += select(accepted, 1.0, 0.0)
     finished = (run.status == RUNNING) & (just_after(step.start) >= car.stop.time)
     run.status = select(finished, BY_TIME, run.status)
     exhausted = (run.status == RUNNING) & (run.steps >= run.step_budget)
     run.status = select(exhausted, FAILED, run.status)
     car.least_load = math.inf
+    if car.uses.distance:
+        x = step.first[POSITION]
+        moved_on = (x < car.pieces.behind) | (x >= car.pieces.ahead)
+        run.at_break = select(moved_on, 1.0, run.at_break)
     seek_pieces(car, step.start, step.first[POSITION])
 
 
@@ -90,8 +97,12 @@ def accept_step(run: RunState, accepted: bool, times: Array, kept: Trajectories)
     find_events(run, accepted)
     step, share = run.step, run.accepted_share
     run.reached = select(share < 1.0, time_at(step, share), step.end)
-    if run.extreme_count or run.keeps_ledger:
-        measure(run, accepted)
+    ends_piece = (share < 1.0) | (just_after(run.reached) >= run.car.pieces.next_time)
+    run.at_break = select(accepted & ends_piece, 1.0, run.at_break)
+    if run.extreme_count:
+        find_extremes(run, accepted)
+    if _keeps_books(run):
+        book_step(run, accepted)
     if times.size:
         due = accepted & (just_after(run.next_row_time) < run.reached)
         i = next_lane(due, 0)
@@ -105,6 +116,7 @@ def accept_step(run: RunState, accepted: bool, times: Array, kept: Trajectories)
 def finish(run: RunState, times: Array, kept: Trajectories) -> None:
     """Close one lane's run."""
     land_on_stop(run)
-    if run.keeps_ledger:
-        run.ledger.kinetic_energy += kinetic_energy(run)
+    if _keeps_books(run):
+        set_state(run.car, run.step.start, run.step.first)
+        book_stores(run, 1.0)
     record_end(run, times, kept)

@@ -1,5 +1,6 @@
 """A tire's validated values as the kernels' cells, by path."""
 
+from functools import reduce
 from types import SimpleNamespace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ...declarations.block import fields, is_block
 from ...declarations.coefficients import COEFFICIENTS, COMBINED_FX, COMBINED_FY
-from ...declarations.keys import COEFFICIENT, INPUT_KEYS, Values, is_set
+from ...declarations.keys import BLOCK_KEYS, COEFFICIENT, Values, is_set
 from .block import BRUSH, CONSTANT, MAGIC_FORMULA, PEAK, TireBlock
 from .forces import prepare_tire
 
@@ -33,7 +34,7 @@ def has_any(values: Values, coefficients: list[str]) -> bool:
 def number_cells(values: Values) -> dict[str, Any]:
     """A cell for each value that holds throughout a run."""
     return {
-        f"{key}.now" if key in INPUT_KEYS else key: value
+        f"{key}.now" if key in BLOCK_KEYS else key: value
         for key, value in values.items()
         if isinstance(value, float | np.ndarray)
     }
@@ -52,20 +53,20 @@ def tire_cells(values: Values) -> dict[str, Any]:
     }
 
 
-class _Cells(SimpleNamespace):
-    def __getattr__(self, name: str) -> float:
-        return 0.0
+def _zeroed(block: type) -> SimpleNamespace:
+    members = fields(block).items()
+    return SimpleNamespace(
+        **{name: _zeroed(kind) if is_block(kind) else 0.0 for name, kind in members}
+    )
 
 
 def interpreted_tire(values: Values) -> Any:
     """A steady tire on which the kernels run as plain NumPy, with nothing compiled."""
-    tire = _Cells(**{name: _Cells() for name, kind in fields(TireBlock).items() if is_block(kind)})
+    tire = _zeroed(TireBlock)
     for path, value in (tire_cells(values) | number_cells(values)).items():
         section, *names, last = path.split(".")
         if section == "tire":
-            block = tire
-            for name in names:
-                block = vars(block).setdefault(name, _Cells())
+            block = reduce(getattr, names, tire)
             setattr(block, last, np.float64(value) if isinstance(value, float) else value)
     tire.road_friction = values.get("road.friction", 1.0)
     prepare_tire(tire)  # type: ignore[arg-type]

@@ -1,12 +1,14 @@
 """One tire's forces, whatever its model. The car and the tire library both call these."""
 
+import math
+
 from ...declarations.parameters import SURFACES
 from ..jit import inlined_kernel, kernel
 from ..lanes.maths import TINY
 from ..lanes.primitives import select, spread
 from .block import BRUSH, CONSTANT, PEAK, TireBlock
 from .brush import brush_forces, prepare_brush
-from .curve import normalised_slips, shared_force
+from .curve import curve_angle, normalised_slips, shared_force
 from .magic_formula import (
     aligning_moment,
     curve_force,
@@ -56,6 +58,15 @@ def peak_fx(tire: TireBlock, fz: float) -> float:
     if tire.kind == BRUSH:
         return tire.friction * tire.road_friction * fz
     return abs(on_line(tire.friction_x, load_change(tire, fz)) * fz)
+
+
+@kernel
+def past_peak(tire: TireBlock, fz: float, kappa: float) -> float:
+    """Above 0 beyond the peak of Fx in pure slip. A brush tire has none."""
+    if tire.kind == BRUSH:
+        return spread(-1.0, fz)
+    b, c, _, e, slip, _ = longitudinal_curve(tire, fz, kappa)
+    return abs(curve_angle(b * slip, c, e)) - math.pi / 2
 
 
 @kernel
