@@ -145,10 +145,17 @@ def cpu_features() -> str:
     return str(numba.config.CPU_FEATURES or llvmlite.binding.get_host_cpu_features().flatten())
 
 
+def lane_count() -> int:
+    """Four registers to a value: dependent chains need several in flight, and more would spill."""
+    chosen = os.environ.get("VEHSIM_LANES")
+    return int(chosen) if chosen in ("16", "32") else 32 if "+avx512f" in cpu_features() else 16
+
+
 @cache
 def cache_folder() -> Path:
     """One folder for each combination of sources, compiler and CPU."""
     cpu = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
     key = f"{source_digest()} {sys.version} {numba.__version__} {cpu} {cpu_features()}"
+    key += f" {lane_count()}"
     root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("vehsim")
     return Path(root, hashlib.sha256(key.encode()).hexdigest()[:16])

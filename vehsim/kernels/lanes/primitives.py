@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.core.datamodel import default_manager
 
 from ...declarations.block import Array
-from ..jit import cpu_features
+from ..jit import lane_count
 from .vectors import (
     DOUBLE,
     INT32,
@@ -28,8 +28,7 @@ from .vectors import (
     widest,
 )
 
-# Four registers to a value: long dependent chains need several in flight, and more would spill.
-LANES = 32 if "+avx512f" in cpu_features() else 16
+LANES = lane_count()
 REGISTER = 8
 
 _ARRAY_DATA = default_manager.lookup(types.float64[::1]).get_field_position("data")
