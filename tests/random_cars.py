@@ -8,7 +8,7 @@ import vehsim
 SURFACES = ["dry", "wet", "snow", "ice"]
 
 
-def _signal(rng, low, high, duration):
+def random_signal(rng, low, high, duration):
     form = rng.choice(["constant", "time", "distance", "cosine"], p=[0.45, 0.25, 0.15, 0.15])
     if form == "constant":
         return rng.uniform(low, high)
@@ -22,7 +22,7 @@ def _signal(rng, low, high, duration):
     return table | {"interpolation": str(rng.choice(["linear", "step"]))}
 
 
-def _tire(rng, load, duration):
+def random_tire(rng, load, duration):
     u, kind = rng.uniform, rng.integers(6)
     if kind == 0:
         return {"model": "constant", "surface": str(rng.choice(SURFACES))}
@@ -32,7 +32,9 @@ def _tire(rng, load, duration):
     if kind == 2:
         rated = {"rated_load": load, "peak_force": load * u(0.6, 1.5)}
         return {"model": "peak", "peak_slip": u(0.05, 0.2)} | rated
-    cornering = {"slip_angle": _signal(rng, -0.1, 0.1, duration)} if rng.random() < 0.25 else {}
+    cornering = (
+        {"slip_angle": random_signal(rng, -0.1, 0.1, duration)} if rng.random() < 0.25 else {}
+    )
     if kind == 3:
         stiffness = {"slip_stiffness": load * u(10, 30), "cornering_stiffness": load * u(8, 20)}
         return {"model": "brush", "friction": u(0.5, 1.3)} | stiffness | cornering
@@ -71,7 +73,7 @@ def random_car(seed):
         "vehicle.wheel_radius": radius,
         "vehicle.wheel_inertia": inertia,
         "vehicle.rear_weight_fraction": u(0.35, 0.65),
-        "tire": _tire(rng, mass * 9.81 / 4, duration),
+        "tire": random_tire(rng, mass * 9.81 / 4, duration),
         "drive.gear_ratio": gear,
         "stop.time": duration,
         "output.interval": duration / 50,
@@ -79,11 +81,11 @@ def random_car(seed):
     peak, top = grip_torque / gear * u(0.2, 1.8), gear * u(15, 60) / radius
     demand = sorted([-0.3 * way, 1.0 * way])
     if rng.random() < 0.35:
-        car["drive.throttle"] = _signal(rng, *demand, duration)
+        car["drive.throttle"] = random_signal(rng, *demand, duration)
         curve = {"speed": [0, 0.6 * top, top], "value": [peak, peak, 0.6 * peak]}
         car["drive.torque_curve"] = curve | {"speed_unit": "rad/s"}
     elif rng.random() < 0.85:
-        car["drive.torque"] = _signal(rng, demand[0] * peak, demand[1] * peak, duration)
+        car["drive.torque"] = random_signal(rng, demand[0] * peak, demand[1] * peak, duration)
     options = {
         "initial.speed": (0.5, way * u(0, 35)),
         "initial.rollout": (0.1, u(0, 1)),
@@ -95,11 +97,11 @@ def random_car(seed):
         "drive.efficiency": (0.4, u(0.8, 1)),
         "drive.motor_inertia": (0.4, inertia / gear**2 * u(0.1, 2)),
         "drive.traction_control": (0.35, {"slip": u(0.04, 0.2), "band": u(0.02, 0.1)}),
-        "brakes.front_torque": (0.25, _signal(rng, 0, 1.5 * grip_torque, duration)),
-        "brakes.rear_torque": (0.3, _signal(rng, 0, grip_torque, duration)),
+        "brakes.front_torque": (0.25, random_signal(rng, 0, 1.5 * grip_torque, duration)),
+        "brakes.rear_torque": (0.3, random_signal(rng, 0, grip_torque, duration)),
         "brakes.anti_lock": (0.4, {"slip": u(0.05, 0.2)}),
-        "road.grade": (0.4, _signal(rng, -0.2, 0.2, duration)),
-        "road.friction": (0.3, _signal(rng, 0.2, 1.1, duration)),
+        "road.grade": (0.4, random_signal(rng, -0.2, 0.2, duration)),
+        "road.friction": (0.3, random_signal(rng, 0.2, 1.1, duration)),
         "slip": (0.1, {"vxlow": 1, "smoothing": 0.1, "min": -1.5, "max": 1.5}),
         "stop.distance": (0.15, way * u(5, 100)),
         "stop.speed": (0.15, rng.choice([0, way * u(1, 25)])),
@@ -116,12 +118,10 @@ def difference(run, reference, names=STATES):
     )
 
 
-def solver_difference(seed, solver=None):
+def solver_difference(car, solver=None):
     """How far Rodas5P's states are from Radau's."""
     compiled, standard = (
-        vehsim.simulate(
-            vehsim.load(random_car(seed), {"solver": (solver or {}) | {"method": name}})
-        )
+        vehsim.simulate(vehsim.load(car, {"solver": (solver or {}) | {"method": name}}))
         for name in ("Rodas5P", "Radau")
     )
     assert compiled.status == standard.status

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from random_cars import solver_difference
+from random_cars import random_car, solver_difference
 from support import CASE_NAMES, SOLVERS, STATES, energy_terms, error, expected, run_case, sedan
 
 ENDINGS = {
@@ -90,4 +90,4 @@ def test_cornering_costs_traction():
 
 @pytest.mark.parametrize("seed", range(100))
 def test_solvers_agree_on_random_cars(seed):
-    assert solver_difference(seed) < 1e-3
+    assert solver_difference(random_car(seed)) < 1e-3
