@@ -150,20 +150,23 @@ def test_a_killed_dask_worker(cluster):
     assert_same_bits(vehsim.read("out.h5"), expected)
 
 
-def test_a_dask_cluster_that_lacks_vehsim_or_workers_says_so(cli):
-    expected = write_sweep(4)
-    with LocalCluster(n_workers=0, **LOOPBACK) as cluster, Client(cluster) as client:
-        command = [*SWEEP, "--dask", cluster.scheduler_address]
-        process = start(*command)
+@pytest.mark.parametrize(
+    ("preload", "status", "said"),
+    [([], 0, "8 cases"), ([FORGET_VEHSIM], 2, "worker at .* cannot import vehsim")],
+    ids=["with vehsim", "without"],
+)
+def test_a_sweep_says_that_it_waits_for_a_dask_worker_and_checks_it(preload, status, said):
+    write_sweep(4)
+    with LocalCluster(n_workers=0, preload=preload, **LOOPBACK) as cluster:
+        process = start(*SWEEP, "--dask", cluster.scheduler_address)
         assert any("has no workers" in line for line in process.stderr)
         cluster.scale(1)
-        assert process.communicate(timeout=120)[0].startswith("8 cases")
-        assert_same_bits(vehsim.read("out.h5"), expected)
+        assert re.search(said, "".join(process.communicate(timeout=120)))
+    assert process.returncode == status
 
-        Path("out.h5").unlink()
-        client.run(exec, FORGET_VEHSIM, {})
-        assert re.search("worker at .* cannot import vehsim", cli(*command, status=2).err)
 
+def test_a_dask_scheduler_without_vehsim(cli):
+    write_sweep(4)
     scheduler = subprocess.Popen(
         [sys.executable, "-c", SCHEDULER_WITHOUT_VEHSIM], stdout=subprocess.PIPE, text=True
     )

@@ -1,6 +1,7 @@
 """Shards on a Dask cluster. Results come back to be written, so the workers need no shared disk."""
 
 import logging
+import time
 from collections.abc import Generator
 from contextlib import nullcontext, suppress
 from itertools import islice
@@ -73,7 +74,10 @@ def _solved_by(client: Any, shards: Shards, indices: list[int]) -> Generator[int
     except (ImportError, AttributeError) as error:
         _check_build(error, build(), "the Dask scheduler")
     workers, waiting = _Workers(client), iter(indices)
-    running, finished, threads = dict[Any, int](), SimpleQueue[Any](), workers.threads()
+    running, finished = dict[Any, int](), SimpleQueue[Any]()
+    # A task that was waiting would end a worker without vehsim before it could be asked.
+    while not (threads := workers.threads()) and indices:
+        time.sleep(SECONDS_BETWEEN_LOOKS)
     # As a task, not scattered data, the plan outlives the worker that holds it.
     plan = client.submit(_unchanged, shards.plan, pure=False)
     while True:
