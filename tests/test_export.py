@@ -145,6 +145,15 @@ def test_the_config_in_a_mat_file_runs(cli):
     assert again["end_time"] == saved["metrics"]["end_time"]
 
 
+def test_gear_changes(cli):
+    (run := vehsim.simulate(case("geared_sprint"))).save("run.h5")
+    times = pytest.approx([change.time for change in run.gear_changes], **SIXTEEN_DIGITS)
+    for name in ("run.xlsx", "run.mat"):
+        cli("export", "run.h5", "-o", name)
+    assert sheets("run.xlsx")["gear_changes"]["time (s)"] == times
+    assert loadmat("run.mat", simplify_cells=True)["gear_changes"]["time"] == times
+
+
 def test_a_stiffness_study(cli):
     path = ROOT / "tests" / "format_1" / "stiffness.h5"
     seconds = pytest.approx(vehsim.read(path).trial_columns()["seconds"], nan_ok=True)

@@ -56,6 +56,7 @@ def run(
     force: Force = False,
 ) -> None:
     """Run one car, print a summary, and write HDF5."""
+    from ..declarations.outputs import LIFTS
     from ..simulation.single import simulate
     from .run_summary import print_run
 
@@ -74,7 +75,7 @@ def run(
     print_run(result, json)
     if failure:
         raise failure
-    if result.status.endswith("lift"):
+    if result.status in LIFTS:
         raise Exit(LIFTED)
 
 
