@@ -2,15 +2,17 @@
 
 import statistics
 import sys
-import tempfile
 from pathlib import Path
-
-import numpy as np
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 from browser import chromium, exploring, handle_of, visit  # noqa: E402
 
+WLTC = ("driver.speed=null", "driver.cycle=wltc", "stop.time=1800")
+CARS = {
+    "`formula_student`": ([ROOT / "configs" / "formula_student.yaml"], 40),
+    "An electric car over 1,800 s": ([ROOT / "tests" / "cases" / "town_electric.yaml", *WLTC], 8),
+}
 # Times from a key's press to the first idle moment after the last panel is painted with new data.
 STOPWATCH = """() => {
     const panels = [...Bokeh.index.all_views()].filter((view) => view.model.type == "Figure")
@@ -29,18 +31,6 @@ STOPWATCH = """() => {
 }"""
 
 
-def long_drive(folder: Path) -> Path:
-    """The road car for 1,800 s, on a throttle that changes every second."""
-    time = np.arange(1801.0)
-    throttle = 0.06 + 0.05 * np.sin(time / 20) + 0.04 * np.sin(time / 3)
-    path = folder / "drive.yaml"
-    path.write_text(
-        f"base: {ROOT / 'configs' / 'road_car.yaml'}\nstop: {{time: 1800, speed: null}}\n"
-        f"drive.throttle: {{time: {time.tolist()}, value: {throttle.round(4).tolist()}}}\n"
-    )
-    return path
-
-
 def laps(page, key: str, count: int) -> list[float]:
     page.evaluate(STOPWATCH)
     found = []
@@ -53,12 +43,8 @@ def laps(page, key: str, count: int) -> list[float]:
 
 if __name__ == "__main__":
     print("| Car | Moves | Median (ms) | Slowest (ms) |\n|---|--:|--:|--:|")
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        cars = {
-            "`formula_student`": (ROOT / "configs" / "formula_student.yaml", 40),
-            "1,800 s drive": (long_drive(Path(folder)), 8),
-        }
-        for name, (config, count) in cars.items():
-            with exploring(config) as address, browser.new_page() as page:
+    with chromium() as browser:
+        for name, (arguments, count) in CARS.items():
+            with exploring(*arguments) as address, browser.new_page() as page:
                 times = laps(visit(page, address), "drive.gear_ratio", count)
             print(f"| {name} | {count} | {statistics.median(times):.0f} | {max(times):.0f} |")

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from browser import CHROMIUM, chromium, exploring, handle_of, type_value, visit
 from playwright.sync_api import expect
-from support import FULL_TIRE, REFERENCE, ROOT, write
+from support import CASES, FULL_TIRE, REFERENCE, ROOT, case, write
 
 import vehsim
 from vehsim.config.car.keys import numeric_quantity
@@ -187,3 +187,19 @@ def test_a_loose_solver_is_kept_so_that_the_headline_agrees():
     config = vehsim.load(SPRINT, {"solver.rtol": 0.01})
     run = Car(SPRINT, config, {}).first_solution[0].run
     assert highlights(run) == highlights(vehsim.simulate(config))
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "start", "value"),
+    [
+        ("geared_sprint", "drive.gearbox.ratios.2", 2.0, 2.2),
+        ("pi_traction", "controller.parameters.kp", 4.0, 6.0),
+    ],
+)
+def test_an_entry_of_a_list_and_a_controllers_parameter_slide(name, key, start, value):
+    config = case(name, {"solver.method": "Rodas5P"})
+    car = Car(CASES / f"{name}.yaml", config, {key: (1.8, 8)})
+    assert [slider.start for slider in car.sliders] == [start]
+    expected = vehsim.simulate(config.with_overrides({key: value}))
+    assert car.solve({key: value})[0].run.metrics == expected.metrics
+    assert vehsim.simulate(write("car.yaml", car.yaml({key: value}))).metrics == expected.metrics

@@ -12,7 +12,6 @@ from support import CASES, REFERENCE, ROOT, SPRINT, case
 import vehsim
 from vehsim.plots import plot_runs, plot_sweep, save_figure
 from vehsim.plots.chart import thinned
-from vehsim.results.notebook import batch_table, config_table, run_table
 
 MARKUP = "<img src=x onerror=alert(1)> $a_{ & </script>"
 
@@ -117,7 +116,7 @@ def test_sweep_traces_are_coloured_by_the_key_that_moves_them():
     assert lines.get_array().tolist() == [20, 40, 60, 80] * 3
     assert panel(figure, "Power limit (kW)")
     assert f"{batch['time_to_75m'].min():.5g} s" in figure.get_suptitle()
-    assert f"<td>3</td><td>{batch['time_to_75m'][3]:.5g}</td><td>1.1</td>" in batch_table(batch)
+    assert f"<td>3</td><td>{batch['time_to_75m'][3]:.5g}</td><td>1.1</td>" in batch._repr_html_()
     save_figure(figure, "sweep.html")
     assert "data:image/svg+xml" in Path("sweep.html").read_text()
 
@@ -133,6 +132,44 @@ def test_plots_options(cli):
 
 
 def test_notebooks_show_tables_and_pictures(sprint):
-    assert "<td>drive.power_limit</td><td>80 kW</td>" in config_table(sprint.config)
-    assert f"<td>Time to 75 m</td><td>{sprint['time_to_75m']:.5g} s</td>" in run_table(sprint)
+    assert "<td>drive.power_limit</td><td>80 kW</td>" in sprint.config._repr_html_()
+    assert f"<td>Time to 75 m</td><td>{sprint['time_to_75m']:.5g} s</td>" in sprint._repr_html_()
     assert plot_runs(sprint, signals=["speed"])._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_geared_cars_shifts_are_marked_and_its_wheelspin_flattens_nothing():
+    vehsim.simulate(case("geared_sprint", {"solver.method": "Rodas5P"})).save("run.h5")
+    run = vehsim.read("run.h5")
+    figure, shifts = run.plot(), [change.time for change in run.gear_changes]
+    time, gear = curve(figure, "Gear")
+    assert time[1:][np.diff(gear) > 0] == pytest.approx(shifts, abs=1e-6)
+    marks = [line for line in panel(figure, "Speed (km/h)").lines if line.get_marker() == "^"]
+    assert [mark.get_xdata()[0] for mark in marks] == pytest.approx(shifts)
+    assert run["peak_spin"] > 30
+    assert panel(figure, "Slip (%)").get_ylim()[1] < 110
+
+
+def test_a_drive_leads_with_consumption_and_draws_its_target_and_battery():
+    run = vehsim.simulate(case("town_electric", {"solver.method": "Rodas5P"}))
+    figure, kwh = run.plot(), run["battery_energy"] / 3.6e6
+    assert f"Consumption: {kwh / run['end_position'] * 1e5:.4g} kWh/100 km" in words(figure)
+    assert curve(figure, "Speed (km/h)", 2)[1].max() == pytest.approx(3.6 * 22)
+    assert curve(figure, "Power (kW)", 2)[1].max() == pytest.approx(
+        run["peak_battery_power"] / 1e3, rel=1e-3
+    )
+
+
+def test_a_controllers_memory_can_be_drawn():
+    run = vehsim.simulate(case("pi_traction", {"solver.method": "Rodas5P", "stop.time": 0.5}))
+    time, held = curve(run.plot(signals=["controller_integral"]), "Controller's integral")
+    samples = time[1:][np.diff(held) != 0] / 0.01
+    assert len(samples) > 10
+    assert samples == pytest.approx(samples.round(), abs=1e-4)
+
+
+def test_a_run_under_a_python_function_is_drawn_from_its_rows():
+    config = case("pi_traction", {"solver.method": "Rodas5P", "stop.time": 0.5})
+    vehsim.simulate(config, controller=lambda car: {"torque": 50}).save("run.h5")
+    figure = vehsim.read("run.h5").plot(signals=["speed"])
+    assert len(curve(figure, "Speed (km/h)")[0]) == 6
+    assert "the controller was a Python function" in words(figure)

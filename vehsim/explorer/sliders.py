@@ -6,16 +6,17 @@ from fnmatch import fnmatchcase
 
 from ..config.car.keys import numeric_quantity
 from ..config.config import Config
+from ..declarations.keys import SHIFT_SPEED
 from ..errors import InputError
 from ..results.display import Unit, display_unit
 from ..studies.ranges import Ranges
 
 MOST_USUAL, MOST_SLIDERS = 8, 40
-# In order of interest. Each counts only if the config gives it a number of its own.
+# In order of interest. Each counts only if it holds a number other than its default.
 _WHERE_SET = (
     "controller.parameters.*",
     "drive.gear_ratio",
-    "drive.gearbox.shift_speed",
+    f"{SHIFT_SPEED}*",
     "drive.clutch.launch_speed",
     "drive.torque",
     "brakes.*_torque",
@@ -23,6 +24,8 @@ _WHERE_SET = (
     "*.anti_lock.slip",
     "*.power_limit",
     "driver.regen",
+    "battery.auxiliary_power",
+    "vehicle.road_load.*",
     "drive.shaft.*",
     "drive.gearbox.shift_time",
     "road.grade",
@@ -71,7 +74,8 @@ def _usual_slider(key: str, value: float) -> Slider:
 
 
 def _usual_keys(config: Config) -> list[str]:
-    numbers = [key for key, value in config.values.items() if isinstance(value, float)]
+    # A gearbox has a shift speed even where the config gives none.
+    numbers = [key for key in {**config.values, SHIFT_SPEED: 0} if isinstance(config[key], float)]
     matches = (key for pattern in _WHERE_SET for key in numbers if fnmatchcase(key, pattern))
     keys = [key for key in matches if config[key] != numeric_quantity(key).default]
     always = [key for key in _ALWAYS if key in numbers]

@@ -24,7 +24,7 @@ from .styles import colour as colour
 PANEL_INCHES = 5.2, 3.3
 # Without the last yellow, which is lost on white.
 SHADES = ListedColormap(colormaps["viridis"](np.linspace(0, 0.88, 256)))
-_MARK_FIELD = {"png": "Description", "svg": "Description", "pdf": "Checker"}
+_MARK_FIELD = {"png": "Description", "svg": "Description", "pdf": "Subject"}
 
 
 class Sheet(Figure):

@@ -22,19 +22,14 @@ from .panels import (
     signal_panel,
     usual_panels,
 )
+from .spans import Span, span_of, telling_slip
 
 Columns = dict[str, Array]
 """Curves by name, over the column "x"."""
 
-Span = tuple[float, float]
-
 AXES = {"time": "time", "distance": "position"}
 STRIPS = 1_500
 """A long run keeps each curve's least and most in this many strips."""
-# m/s, or this share of a slow car's top speed. Below it, slip is nearly 0 over 0.
-WALKING, WALKING_SHARE = 0.5, 0.1
-# Such slip is left off the scale if it is this many times the rest.
-SPIKE = 1.25
 
 
 @dataclass(frozen=True)
@@ -72,7 +67,7 @@ class Chart:
     layers: list[Layer]
     x_span: Span
     y_spans: list[Span]
-    """What each panel must show. Slip near rest may lie outside."""
+    """What each panel must show. Slip may lie outside."""
 
 
 def thinned(columns: Columns) -> Columns:
@@ -126,27 +121,14 @@ def _with_logs(panels: list[Panel], logged: Sequence[str]) -> list[Panel]:
     return shown
 
 
-def _span(columns: list[Any]) -> Span:
-    values = np.concatenate(columns)
-    values = values[np.isfinite(values)]
-    least, most = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
-    room = 1e-9 * max(1, abs(most))
-    return (least, most) if most - least > room else (least - 1, most + 1)
-
-
 def _y_span(panel: Panel, layers: list[Layer]) -> Span:
     shown: list[Any] = [[0.0] * panel.from_zero]
     for layer in layers:
         for columns in (layer.lines, *layer.dots):
             shown += [columns[name] for name in panel.curves if name in columns and name != "slip"]
         if "slip" in panel.curves:
-            run = layer.trace.run
-            speed = abs(run["speed"])
-            moving = speed >= min(WALKING, WALKING_SHARE * speed.max())
-            slip = panel.unit.per_si * run["slip"]
-            least, most = _span([slip[moving]])
-            shown.append(slip[abs(slip) <= SPIKE * max(-least, most)])
-    return _span(shown)
+            shown.append(panel.unit.per_si * telling_slip(layer.trace.run))
+    return span_of(shown)
 
 
 def _titles(traces: Sequence[Trace], given: str | None) -> tuple[str, list[str]]:
@@ -183,5 +165,5 @@ def chart_of(
         ]
     panels, along = _with_logs(panels, logged), AXES[against]
     layers = [_layer(*pair, panels, along) for pair in zip(traces, curves, strict=True)]
-    spans = _span([run[along] for run in runs]), [_y_span(panel, layers) for panel in panels]
+    spans = span_of([run[along] for run in runs]), [_y_span(panel, layers) for panel in panels]
     return Chart(*_titles(traces, title), axis_label(along), panels, layers, *spans)

@@ -61,7 +61,7 @@ def in_detail(run: Run) -> tuple[Run, str]:
     rows_only = f"Only the {len(run.time):,} saved rows are drawn, since "
     if run.status == "failed":
         return run, rows_only + "the solver failed."
-    if not getattr(run, "can_be_rerun", True):
+    if not run.can_be_rerun:
         return run, rows_only + "the controller was a Python function."
     try:
         again = _at_steps(run)

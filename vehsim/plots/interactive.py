@@ -10,10 +10,11 @@ from bokeh.models.annotations import Legend
 from bokeh.models.annotations import Span as Rule
 from bokeh.plotting import figure
 
-from .chart import Chart, Span
+from .chart import Chart
 from .marks import EARLY_END, MILESTONE, SHIFT, TIMING_LINE
 from .panels import Panel
-from .styles import GREY, Stroke, colour, keys_of, padded, strokes_of
+from .spans import Span, padded
+from .styles import GREY, Stroke, colour, keys_of, strokes_of
 
 PANEL_HEIGHT, LONE_PANEL_HEIGHT = 155, 225
 MARKERS = {TIMING_LINE: "diamond", MILESTONE: "circle", SHIFT: "triangle", EARLY_END: "square_x"}

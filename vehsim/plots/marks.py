@@ -7,6 +7,7 @@ import numpy as np
 
 from ..declarations.block import Array
 from ..results.display import speed_text
+from ..results.highlights import early_end
 from ..results.names import milestone_level
 from ..results.run import Run
 
@@ -43,8 +44,8 @@ def marks_of(run: Run) -> list[Mark]:
         for section, level in filter(None, [milestone_level(name)])
     ]
     marks += sorted(milestones[:MOST_MILESTONES], key=lambda mark: mark.time)
-    if len(shifts := getattr(run, "gear_changes", ())) <= MOST_SHIFTS:
+    if len(shifts := run.gear_changes) <= MOST_SHIFTS:
         marks += [Mark(SHIFT, f"into gear {shift.gear:g}", shift.time) for shift in shifts]
-    if run.status not in ("time", "distance", "speed"):
+    if early_end(run):
         marks.append(Mark(EARLY_END, run.status.replace("_", " "), run.time[-1]))
     return [mark for mark in marks if not math.isnan(mark.time)]

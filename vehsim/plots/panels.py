@@ -9,7 +9,7 @@ from ..results.display import Unit, axis_label, display_unit, title_of
 from ..results.run import Run
 
 # If the tires use less than this share of their grip, its line would only flatten theirs.
-NOTICEABLE = 0.25
+NOTICEABLE = 0.4
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,11 @@ from matplotlib.ticker import MaxNLocator
 from ..results.highlights import leading_results
 from ..results.run import Run
 from .canvas import GREY, Sheet, colour, fitted, legend_above, literal, tidy
-from .chart import Chart, Span, Trace, chart_of
+from .chart import Chart, Trace, chart_of
 from .marks import EARLY_END, MILESTONE, SHIFT, TIMING_LINE
 from .panels import Panel
-from .styles import Stroke, keys_of, padded, strokes_of
+from .spans import Span, padded
+from .styles import Stroke, keys_of, strokes_of
 
 PANEL_INCHES, LONE_PANEL_INCHES = (5.0, 1.95), (8.5, 2.6)
 MARKERS = {TIMING_LINE: ">", SHIFT: "^", EARLY_END: "X"}
@@ -45,7 +46,7 @@ def _draw_panel(axes: Any, chart: Chart, panel: Panel, span: Span) -> None:
         axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.set_ylim(limits := padded(span))
     if axes.dataLim.y0 < limits[0] or axes.dataLim.y1 > limits[1]:
-        axes.set_title("off the scale near rest", loc="right", fontsize="small", color=GREY, pad=3)
+        axes.set_title("runs off the scale", loc="right", fontsize="small", color=GREY, pad=3)
 
 
 def _draw_marks(panels: list[Any], chart: Chart) -> dict[str, str]:

@@ -1,9 +1,9 @@
-"""Colours, dashes and margins, for matplotlib and bokeh alike."""
+"""Colours and dashes, for matplotlib and bokeh alike."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from .chart import Chart, Columns, Span
+from .chart import Chart, Columns
 from .panels import Panel
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -17,11 +17,6 @@ LONG_RUN, MANY_DOTS = 200.0, 1_000
 
 def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
-
-
-def padded(span: Span, share: float = 0.06) -> Span:
-    least, most = span
-    return least - share * (most - least), most + share * (most - least)
 
 
 @dataclass(frozen=True)

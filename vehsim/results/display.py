@@ -22,7 +22,7 @@ _BY_SI_UNIT = {
     "rad/s": Unit("rpm", 30 / math.pi),
     "W": Unit("kW", 1e-3),
     "J": Unit("kJ", 1e-3),
-    "J/m": Unit("Wh/km", 1 / 3.6),
+    "J/m": Unit("kWh/100 km", 1 / 36),
     "Pa": Unit("bar", 1e-5),
 }
 _BY_LAST_NAME = {
@@ -38,12 +38,24 @@ _REWORDINGS = {
     r"^(vehicle|environment)\.|coefficients\.|parameters\.": "",
     r"^drive\.(?!torque$|torque\.|efficiency|time_constant)(gearbox\.)?": "",
     r"^ratios\.(\d+)": r"ratio of gear \1",
+    r"^shift_speed\.(\d+)": r"shift speed in gear \1",
     r"^brakes\.(front|rear)_": r"\1 brake ",
     r"^brakes\.anti_lock": "anti-lock",
     r"^com_height": "centre of mass height",
     r"[._]": " ",
 }
 _TITLES = {
+    "slip": "Slip",
+    "tread_speed": "Rear tread speed",
+    "target_speed": "Target speed",
+    "clutch_torque": "Clutch torque",
+    "shaft_torque": "Shaft torque",
+    "battery_power": "Battery power",
+    "energy_per_distance": "Consumption",
+    "range": "Range",
+    "battery_energy": "Net battery energy",
+    "peak_battery_power": "Peak battery power",
+    "peak_speed_error": "Peak speed error",
     "peak_spin": "Peak wheelspin",
     "peak_skid": "Peak skid",
     "peak_slip": "Peak slip",
@@ -52,6 +64,9 @@ _TITLES = {
     "rear_brake_torque": "Rear brake torque",
     "grip": "Available grip",
 }
+
+# An efficiency map's corners leave these good to about 1e-4.
+_FOUR_DIGITS = ("energy_per_distance", "range", "battery_energy")
 
 
 def display_unit(name: str) -> Unit:
@@ -98,8 +113,8 @@ def axis_label(name: str) -> str:
     return display_unit(name).after(title_of(name))
 
 
-def value_text(name: str, value: float, digits: int = 5) -> str:
-    unit = display_unit(name)
+def value_text(name: str, value: float, digits: int | None = None) -> str:
+    unit, digits = display_unit(name), digits or (4 if name in _FOUR_DIGITS else 5)
     shown = value * unit.per_si + 0.0
     number = f"{shown:,.0f}" if 10**digits <= abs(shown) < 1e12 else f"{shown:.{digits}g}"
     return f"{number} {unit.symbol}".rstrip()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 from ..config.car.inputs import Cosine, Table
@@ -16,7 +17,7 @@ from .run import Run
 if TYPE_CHECKING:
     from .batch import Batch
 
-BEST_CASES, MOST_ROWS, LONGEST_TEXT = 5, 30, 60
+BEST_CASES, MOST_ROWS, LONGEST_TEXT = 5, 40, 60
 
 
 def html_table(rows: Iterable[Sequence[str]], header: Sequence[str] = (), caption: str = "") -> str:
@@ -40,9 +41,7 @@ def _setting(key: str, value: Any) -> str:
         return "a cosine"
     if isinstance(value, float):
         return value_text(key, value, 6)
-    if isinstance(value, tuple | list):
-        return ", ".join(_setting(key, item) for item in value)
-    return value[:LONGEST_TEXT] if isinstance(value, str) else "set"
+    return shorten(value, LONGEST_TEXT, placeholder=" …") if isinstance(value, str) else "a map"
 
 
 def config_table(config: Config) -> str:
