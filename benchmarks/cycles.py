@@ -47,7 +47,7 @@ def race(fastsim: subprocess.Popen[str]) -> None:
         for setting in tuned([entrant])
     } | {"vehsim at default tolerances": sweep(ALL)}
     timers = [partial(cpu_seconds, runner) for runner in sweeps.values()]
-    # `sim_drive` is the call that gives energies. The walk is its time stepping, without them.
+    # `sim_drive` is the call that users make. Its walk gives each second's power, and no totals.
     calls = [partial(fastsim_seconds, call) for call in ("sim_drive", "sim_drive_walk")]
     rival, walk, *seconds = in_turn([*calls, *timers])
     print(f"{'A UDDS':40}{'ms':>8}{'× faster':>10}{'worst error':>13}")
