@@ -73,6 +73,16 @@ def test_nor_does_it_win_an_optimisation():
     assert optimum.samples["rmse_speed"] >= 170
 
 
+def test_nor_does_it_top_a_sweep(cli):
+    car = logged(LAUNCH_AND_STOP, speed=log_of(true_run(LAUNCH_AND_STOP)))
+    grid = {"road.grade": [-0.02, 0.001, 0.02], "vehicle.mass": [250, 305, 400]}
+    batch = vehsim.simulate_many(car.with_overrides({"sweep.grid": grid}))
+    assert batch["road.grade"][np.nanargmin(batch["rmse_speed"])] == 0.02
+    batch.save("sweep.h5")
+    best = json.loads(cli("show", "sweep.h5", "--json").out)["best"][0]
+    assert (best["road.grade"], best["vehicle.mass"]) == (0.001, 305)
+
+
 def test_a_braking_log_of_position_gives_the_speed_at_its_start():
     braking = case("locked_stop")
     car = logged(braking, position=log_of(true_run(braking), "position"))
@@ -217,6 +227,14 @@ def test_intervals_hold_the_truth_as_often_as_they_claim(cut_off):
         alarms.append(seen.pattern() is not None)
     assert np.mean(held, axis=0) == pytest.approx(0.945, abs=0.045)
     assert np.mean(alarms) < 0.02
+
+
+def test_a_powertrain_is_fitted_through_its_shifts_and_past_impossible_cars():
+    truth = {"drive.gearbox.ratios.2": 2.1, "drive.time_constant": 0.03}
+    run = true_run(case("geared_sprint"), truth | {"output.interval": 0.02})
+    car = logged(case("geared_sprint"), tread_speed=log_of(run, "tread_speed", 0.002))
+    vary = {"drive.gearbox.ratios.2": (1.2, 3.2), "drive.time_constant": (0, 0.1)}
+    assert_found(vehsim.calibrate(car, vary), truth, widest=0.2)
 
 
 def test_the_workers_do_not_change_the_answer():

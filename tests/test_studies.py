@@ -143,6 +143,18 @@ def test_a_lift_in_any_condition_never_wins(cli):
         assert run_case("sprint_75m", "Radau", overrides).status == status
 
 
+@pytest.mark.parametrize("highest", [4, 1.6])
+def test_impossible_cars_are_infeasible_and_do_not_end_the_search(highest):
+    # Second gear must lie between first, at 2.75, and third, at 1.667.
+    key, car = "drive.gearbox.ratios.2", case("geared_sprint", {"stop.time": 0.01})
+    optimum = vehsim.optimize(car, {key: (1, highest)}, maximize=key)
+    if highest > 2.75:
+        assert 2.749 < optimum.value < 2.75
+        assert "impossible cars" in optimum.active
+    else:
+        assert "impossible cars (4,096)" in optimum.reason
+
+
 def test_a_milestone_missed_in_one_condition_never_wins():
     optimum = vehsim.optimize(
         SPRINT, GEARING, minimize="time_to_75m", over={"road.friction": [0.01, 1]}
@@ -153,6 +165,9 @@ def test_a_milestone_missed_in_one_condition_never_wins():
 @pytest.mark.parametrize(
     ("more", "message"),
     [
+        (["--minimize", "end_time"], "--minimize is given twice"),
+        (["--seed=1", "--seed", "2"], "--seed is given twice"),
+        (["--vary", "controller.parameters.kp=0:1"], "controller.parameters.kp"),
         (["--worst"], "needs conditions"),
         (["--over", "drive.torque=1,2"], "drive.torque is given twice"),
         (["--over", "road.frction=1,2"], "friction"),

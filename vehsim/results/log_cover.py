@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..config.car.inputs import Table
-from ..declarations.outputs import FRONT_LIFT
+from ..declarations.outputs import ended_well
 from .batch import Batch
 
 # Of a log's size: errors smaller than this are all as good as each other.
@@ -35,7 +35,7 @@ def comparable_samples(batch: Batch, signal: str) -> float:
     variances = np.cumsum(values**2) / counts - (np.cumsum(values) / counts) ** 2
     best = (0.0, 0)
     for cases in batch.slices():
-        sound = batch.part("status", cases) < FRONT_LIFT
+        sound = ended_well(batch.part("status", cases))
         samples = np.where(sound, batch.part(f"samples_{signal}", cases), 0)
         errors = batch.part(f"rmse_{signal}", cases)
         scores = explained(log, samples, variances[samples - 1].clip(0), errors**2)

@@ -31,11 +31,11 @@ def solve_possible(
     signals: Iterable[str] = (),
 ) -> dict[str, Array]:
     """A batch's columns, with NaN and the status `IMPOSSIBLE` for a car that would be refused."""
-    possible = np.ones(count, bool)
-    table = {key: column[possible] for key, column in columns.items()}
+    possible = ~config.impossible(columns) if columns else np.ones(count, bool)
+    table = {key: column[possible] for key, column in columns.items() if possible.any()}
     plan = Plan(config, Design(dict(table), signals=tuple(signals), metrics=tuple(metrics)))
     results = {}
-    # With no columns there is one case, which stands for all.
+    # With no columns there is one case, which stands for all that are possible.
     for name, solved in plan.solve(0, plan.design.size).items():
         results[name] = np.full((count, *solved.shape[1:]), np.nan)
         results[name][possible] = solved

@@ -11,7 +11,7 @@ from ...config.load import load
 from ...config.output_sections import Output
 from ...config.resolved import as_mapping
 from ...declarations.block import Array
-from ...declarations.outputs import FRONT_LIFT
+from ...declarations.outputs import ended_well
 from ...simulation.logs import Logs, at_samples, fine_times, logged_signals, with_logged_times
 from ..candidates import solve_possible
 from .unknowns import Unknown
@@ -83,7 +83,7 @@ class Replay:
         sampled = {
             name: np.full((len(points), len(log.knots)), np.nan) for name, log in logs.items()
         }
-        for case in np.flatnonzero(solved["status"] < FRONT_LIFT):
+        for case in np.flatnonzero(ended_well(solved["status"])):
             signals = {name: solved[name][case] for name in logged_signals(logs)}
             for name, log in logs.items():
                 knots = log.knots - (delays[name][case] if name in delays else 0.0)
@@ -128,7 +128,7 @@ class Replay:
         """
         logs = self.logs_in(window)
         sampled, solved = self._sampled(self._without_stops(logs), logs, points)
-        sound = solved["status"] < FRONT_LIFT
+        sound = ended_well(solved["status"])
         for name, values in sampled.items():
             for case in np.flatnonzero(sound & np.isnan(values).any(axis=1)):
                 signal, missing = solved[name][case], np.isnan(values[case])

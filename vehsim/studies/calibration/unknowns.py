@@ -79,6 +79,7 @@ def car_unknowns(config: Config, vary: Mapping[str, Any]) -> list[Unknown]:
         raise InputError(f"{starts[0]} is not a key of the car. Fit it with vehsim calibrate.")
     unknowns = []
     for key, (low, high) in read_ranges(vary).items():
+        config.impossible({key: np.array([low])})  # Refuses a key that this car does not have.
         given = float(config[key]) if isinstance(config[key], float | int) else np.nan
         unknowns.append(Unknown(key, key, (0,), low, high, given, unit_of(key)))
     return unknowns

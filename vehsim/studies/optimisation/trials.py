@@ -10,7 +10,7 @@ from ...config.config import Config
 from ...config.load import load
 from ...config.resolved import as_mapping
 from ...declarations.block import Array
-from ...declarations.outputs import FRONT_LIFT, STATUSES
+from ...declarations.outputs import STATUSES, ended_well
 from ...results.run import Run
 from ..calibration.replay import Replay, Window
 from ..calibration.unknowns import Unknown
@@ -43,7 +43,7 @@ class Trials:
         return {f"rmse_{name}": np.sqrt((r**2).mean(axis=1)) for name, r in residuals.items()}
 
     def _named(self, found: Mapping[str, Any], status: Any) -> dict[str, Array]:
-        sound = {n: np.where(status < FRONT_LIFT, found[n], np.nan) for n in self.goal.names}
+        sound = {n: np.where(ended_well(status), found[n], np.nan) for n in self.goal.names}
         return sound | {"status": status}
 
     def _solve(self, config: Config, points: Array) -> dict[str, Array]:
@@ -87,9 +87,9 @@ class Trials:
         """How many of some points each thing makes infeasible, in any condition."""
         values = self.values(points)
         status = values["status"]
-        stopped = {name: status == code for code, name in enumerate(OUTCOMES) if code >= FRONT_LIFT}
+        stopped = {name: status == i for i, name in enumerate(OUTCOMES) if not ended_well(i)}
         for name in self.goal.names:
-            stopped[f"no {name}"] = (status < FRONT_LIFT) & np.isnan(values[name])
+            stopped[f"no {name}"] = ended_well(status) & np.isnan(values[name])
         stopped |= {limit.text: limit.excess(values) > 0 for limit in self.goal.limits}
         return {
             what: int(cases.any(axis=0).sum()) for what, cases in stopped.items() if cases.any()
