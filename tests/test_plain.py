@@ -5,7 +5,15 @@ import pytest
 from plain_run import Run, write_reference
 from support import CASES, error, expected, write
 
-QUICK = ["reference", "pulse", "ice_patch", "wheelie", "peak_tire", "brush_tire", "sprint_75m"]
+QUICK = [
+    "reference",
+    "pulse",
+    "ice_patch",
+    "wheelie",
+    "brush_tire",
+    "battery_sprint",
+    "brief_upshift",
+]
 
 
 @pytest.mark.parametrize("name", QUICK)
