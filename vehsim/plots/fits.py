@@ -6,22 +6,28 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.patheffects import AbstractPathEffect, withStroke
 
+from ..declarations.block import Array
 from ..tires.fit import CurveFit, Fit, Series, TireFit
 from ..tires.rig.quantities import CONDITIONS, OTHER_SLIP, SLIP_OF, WORD_OF, in_words, rounded
 from ..tires.rig.set_points import is_varied, set_points
 from ..tires.stages import forces_at
 from .canvas import COLOURS, GREY, colour, literal, panels
+from .tires import ANGLE, SLIP
 
-MOST_POINTS, MOST_CURVES = 5000, 5
+FEW_POINTS, MOST_POINTS, MOST_CURVES = 70, 1500, 5
 PANEL_INCHES = 4.4, 3.6
-AXIS_OF = {"kappa": ("Slip κ (%)", 100), "alpha": ("Slip angle α (°)", 180 / np.pi)}
+AXIS_OF = {"kappa": (SLIP, 100), "alpha": (ANGLE, 180 / np.pi)}
 LABEL_OF = {"fx": "Fx (N)", "fy": "Fy (N)", "mz": "Mz (N·m)"}
-DOTS: dict[str, Any] = {"s": 7, "alpha": 0.45, "linewidths": 0, "rasterized": True}
+HALO: list[AbstractPathEffect] = [withStroke(linewidth=2.5, foreground="white")]
 
 
-def _some(rows: Any) -> Any:
-    return np.random.default_rng(0).permutation(rows)[:MOST_POINTS]
+def _scatter(panel: Any, x: Array, y: Array, most: int = MOST_POINTS, **style: Any) -> None:
+    """A seeded sample of the points, which are drawn larger if they are few."""
+    shown = np.random.default_rng(0).permutation(len(x))[:most]
+    size = 24 if len(x) < FEW_POINTS else 8
+    panel.scatter(x[shown], y[shown], size, alpha=0.45, linewidths=0, rasterized=True, **style)
 
 
 def _heading(panel: Any, title: str) -> None:
@@ -72,23 +78,23 @@ def _draw_family(fit: TireFit, force: str, series: Series, by: str, panel: Any) 
     (label, scale), present = AXIS_OF[slip], np.unique(nearest[alike])
     chosen = present[np.unique(np.linspace(0, len(present) - 1, MOST_CURVES).round().astype(int))]
     for i, level in enumerate(chosen):
-        shown = _some(np.flatnonzero(alike & (nearest == level)))
-        panel.scatter(scale * rows[slip][shown], series.measured[shown], color=colour(i), **DOTS)
+        own, most = alike & (nearest == level), MOST_POINTS // len(chosen)
+        _scatter(panel, scale * rows[slip][own], series.measured[own], most, color=colour(i))
         slips = np.linspace(rows[slip][alike].min(), rows[slip][alike].max(), 201)
         place = at | {by: points[level], slip: slips}
         curve = forces_at(force, fit.coefficients, fit.version, place, pure=False)
         name = rounded(by, points[level])
-        panel.plot(scale * slips, curve, color=colour(i), linewidth=1.2, label=name)
+        panel.plot(scale * slips, curve, color=colour(i), label=name, path_effects=HALO)
     panel.set(xlabel=label, ylabel=LABEL_OF[force])
     stated = (in_words(n, x) for n, x in at.items() if n not in AXIS_OF or abs(x) > 0.005)
     _heading(panel, f"By {WORD_OF[by]}, at {', '.join(stated)}")
 
 
 def _draw_residuals(series: Series, label: str, scale: float, unit: str, panel: Any) -> None:
-    shown = _some(len(series.slip))
-    panel.scatter(scale * series.slip[shown], series.residuals[shown], color=COLOURS[0], **DOTS)
+    _scatter(panel, scale * series.slip, series.residuals, color=COLOURS[0])
+    reach = 1.1 * max(abs(series.residuals).max(), 1e-4 * abs(series.measured).max())
     panel.axhline(0, color=GREY, linewidth=0.8)
-    panel.set(xlabel=label, ylabel=f"Data − fit{unit}")
+    panel.set(xlabel=label, ylabel=f"Data − fit{unit}", ylim=(-reach, reach))
     panel.set_title(f"RMSE {series.rmse:.3g}", fontsize="small")
 
 
@@ -109,9 +115,9 @@ def _views(fit: TireFit, force: str) -> Sequence[Callable[[Any], None]]:
 def _plot_curve_fit(fit: CurveFit) -> Figure:
     ((force, series),) = fit.series.items()
     figure, (curve, residuals) = panels(2)
-    shown, slip = _some(len(series.slip)), SLIP_OF.get(force, "slip")
+    slip = SLIP_OF.get(force, "slip")
     slips = np.linspace(series.slip.min(), series.slip.max(), 401)
-    curve.scatter(series.slip[shown], series.measured[shown], label="data", **DOTS | {"s": 14})
+    _scatter(curve, series.slip, series.measured, label="data")
     curve.plot(slips, fit.curve(slips), "k", linewidth=1, label="fit")
     curve.set(xlabel=slip, ylabel=literal(force.capitalize()))
     _heading(curve, "")

@@ -15,7 +15,7 @@ LOAD_SHARES = (0.5, 1.0, 1.5)
 SLIPS, ANGLES = np.linspace(-0.5, 0.5, 401), np.radians(np.linspace(-15, 15, 241))
 HELD_SLIPS, HELD_DEGREES = (0, 0.05, 0.1, 0.2), (0, 2, 5, 10)
 STYLES: Any = ("-", "--", ":", "-.")
-SLIP, ANGLE, FX, FY = "Slip κ (%)", "Slip angle α (°)", "Fx (N)", "Fy (N)"
+SLIP, ANGLE, FX, FY = "Slip κ = (ω·r − v)/|v| (%)", "Slip angle α (°)", "Fx (N)", "Fy (N)"
 # Dense about the peak, and out to a locked wheel.
 WIDE_SLIPS = np.sinh(np.linspace(-4, 4, 401)) / np.sinh(4)
 

@@ -1,6 +1,6 @@
 """The outcome of a fit to tire data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,6 +16,17 @@ from .tire import Tire, load_tire
 
 Fixed = Mapping[str, float] | None
 Bounds = Mapping[str, tuple[float, float]] | None
+
+
+def listed(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def bound_notes(on_bound: Mapping[str, float]) -> list[str]:
+    ends = [f"{name} ended on its bound of {bound:g}" for name, bound in on_bound.items()]
+    remedy = "The data may want more: see the figure, or give other limits with `--bound`."
+    return [f"{listed(ends)}. {remedy}"] if ends else []
 
 
 def title_of(series: str) -> str:

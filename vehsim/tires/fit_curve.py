@@ -8,8 +8,7 @@ import numpy as np
 from ..declarations.block import Array
 from ..errors import InputError
 from .curve import Curve, peak_slip_of
-from .fit import Bounds, CurveFit, Fixed, Series
-from .notes import bound_notes
+from .fit import Bounds, CurveFit, Fixed, Series, bound_notes
 from .problem import Unknown
 from .regression import by_known_name, constrained, estimate
 from .rig.data import Data, read_rig

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from .fit import Bounds, Fixed, LeftOut, Series, TireFit
-from .notes import bound_notes, coverage_notes, lag_notes, misfit_notes, peak_notes
+from .fit import Bounds, Fixed, LeftOut, Series, TireFit, bound_notes
+from .notes import coverage_notes, lag_notes, misfit_notes, peak_notes
 from .regression import Estimate
 from .rig.data import Data, Rig, read_rig
 from .rig.quantities import FORCE_OF, FORCES, SLIP_OF, Rows, check_varies

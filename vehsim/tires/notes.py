@@ -1,11 +1,11 @@
 """What a fit's data could not show, in words."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
-from .fit import Series, title_of
+from .fit import Series, listed, title_of
 from .rig.quantities import (
     CONDITIONS,
     FORCE_OF,
@@ -18,28 +18,13 @@ from .rig.quantities import (
 )
 from .rig.set_points import commonest, set_points
 from .rig.sweeps import PURE
-
-if TYPE_CHECKING:
-    from .stages import Stage
+from .stages import ONE_SIDED, Stage
 
 # A fit is poor if its RMSE is over this share of the largest value.
 POOR_FIT = 0.1
-# Data cover a side of a curve if they go this share as far there as on the other.
-_ONE_SIDED = 0.2
 
 
-def listed(words: Iterable[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-def bound_notes(on_bound: Mapping[str, float]) -> list[str]:
-    ends = [f"{name} ended on its bound of {bound:g}" for name, bound in on_bound.items()]
-    remedy = "The data may want more: see the figure, or give other limits with `--bound`."
-    return [f"{listed(ends)}. {remedy}"] if ends else []
-
-
-def peak_notes(stage: "Stage", pure_force: Callable[[Rows], Any]) -> list[str]:
+def peak_notes(stage: Stage, pure_force: Callable[[Rows], Any]) -> list[str]:
     """The loads at which the fitted curve still rises where the data end."""
     rows, slip, force = stage.as_measured, SLIP_OF[stage.force], stage.force.capitalize()
     usual: dict[str, Any] = {n: commonest(n, rows[n]) for n in ("gamma", "pressure") if n in rows}
@@ -48,7 +33,7 @@ def peak_notes(stage: "Stage", pure_force: Callable[[Rows], Any]) -> list[str]:
     for i, load in enumerate(loads):
         slips = rows[slip][nearest == i]
         ends = np.array([slips.min(), slips.max()])
-        ends = ends[abs(ends) >= _ONE_SIDED * abs(ends).max()]
+        ends = ends[abs(ends) >= ONE_SIDED * abs(ends).max()]
         inner, outer = abs(pure_force(usual | {"fz": load, slip: np.outer([0.999, 1], ends)}))
         if (outer > inner).all():
             rising.append(in_words("fz", load))
@@ -62,7 +47,7 @@ def peak_notes(stage: "Stage", pure_force: Callable[[Rows], Any]) -> list[str]:
     ]
 
 
-def _held_notes(stages: list["Stage"]) -> list[str]:
+def _held_notes(stages: list[Stage]) -> list[str]:
     held: dict[tuple[str, str], list[str]] = {}
     for stage in stages:
         for name in CONDITIONS:
@@ -76,7 +61,7 @@ def _held_notes(stages: list["Stage"]) -> list[str]:
     ]
 
 
-def _slip_notes(stage: "Stage") -> list[str]:
+def _slip_notes(stage: Stage) -> list[str]:
     slip, force, notes = SLIP_OF[stage.force], stage.force.capitalize(), []
     own, other, word = (
         stage.rows[slip],
@@ -88,14 +73,14 @@ def _slip_notes(stage: "Stage") -> list[str]:
             f"The {word} is never 0 in the data for {force}, so pure {force} is extrapolated."
         )
     elif stage.fits_weighting:
-        notes.append(f"No sweep of {force} is in pure slip, so it is fitted to combined slip.")
+        notes.append(f"Few rows are in pure slip, so pure {force} is inferred from combined slip.")
     elif stage.is_off_axis:
         at = in_words(OTHER_SLIP[slip], float(np.median(other)))
         notes.append(
             f"The {word} is never 0 in the data for {force}, and has one size. So the curve is "
             f"that at {at}, not the pure one, and how the {word} acts is not fitted."
         )
-    if min(own.max(), -own.min()) < _ONE_SIDED * abs(own).max():
+    if "side" not in stage.varied:
         side = "positive" if own.max() > -own.min() else "negative"
         notes.append(
             f"The data for {force} have only {side} {WORD_OF[slip]}, in ISO axes. "
@@ -106,7 +91,7 @@ def _slip_notes(stage: "Stage") -> list[str]:
 
 def misfit_notes(series: Mapping[str, Series]) -> list[str]:
     return [
-        f"The Magic Formula follows {title_of(name)} poorly: see the figure."
+        f"The RMSE of {title_of(name)} is over {POOR_FIT:.0%} of its largest value: see the figure."
         for name, each in series.items()
         if each.rmse > POOR_FIT * abs(each.measured).max()
     ]
@@ -120,7 +105,7 @@ def lag_notes(files: list[str], lags: Mapping[tuple[int, str], float]) -> list[s
     return [f"{listed(found)}. The fit allows for that, but the RMSE includes it."] if lags else []
 
 
-def coverage_notes(stages: list["Stage"], measured: list[str]) -> list[str]:
+def coverage_notes(stages: list[Stage], measured: list[str]) -> list[str]:
     """What the data's ranges leave out. `measured` are the forces that have a column."""
     curves = [stage for stage in stages if stage.fits_curve]
     notes = _held_notes(curves) + [n for s in curves if s.force != "mz" for n in _slip_notes(s)]

@@ -148,6 +148,11 @@ def estimate(
     rivals = [rival[[name in names for name in whole.unknowns]] for rival in rivals]
     least_noise = LEAST_NOISE * abs(data).max()
     doubts, with_some_noise = deviations(problem, best / sizes, rivals, least_noise)
+    # A term has no say once the one that it multiplies is left at 0.
+    is_inert = np.isinf(doubts) & np.isclose(best, problem.part("start"))
+    for name in compress(names, is_inert & (problem.part("optional") > 0)):
+        values[name], unfit[name] = float(problem.unknowns[name].start), False
+        unfixed.append(name)
     loose = [name for name in compress(names, with_some_noise > UNFIXED_SHARE) if name not in unfit]
     nearest = np.where(best - low < high - best, low, high)
     bounded = abs(best - nearest) < ON_BOUND * np.minimum(sizes, high - low)

@@ -21,8 +21,11 @@ from .terms import COMBINED, Terms, pure_starts
 
 # A slip that spans less than this is held, not swept.
 ONE_SLIP = 0.01
+# Data cover a side of a curve if they go this share as far there as on the other.
+ONE_SIDED = 0.2
 # Rows outside any sweep make a stage of their own only if they are this share of a force's data.
 _LEAST_SHARE = 0.1
+_ROUNDING = 1e-9
 
 
 def forces_at(
@@ -68,9 +71,13 @@ class Stage:
 
     @cached_property
     def varied(self) -> set[str]:
-        """The conditions that vary, and as `fz²` those that take enough values for a square."""
+        """The conditions that vary; `fz²` if the load takes three values; and the slip's `side`."""
         names = {n for n in CONDITIONS if n in self.rows and is_varied(n, self.rows[n])}
-        return names | {f"{name}²" for name in names if shows_curvature(name, self.rows[name])}
+        names |= {f"{name}²" for name in names if shows_curvature(name, self.rows[name])}
+        slip = self.rows[SLIP_OF[self.force]]
+        return names | (
+            {"side"} if min(slip.max(), -slip.min()) > ONE_SIDED * abs(slip).max() else set()
+        )
 
     def predict(self, coefficients: Mapping[str, Any], version: str, chosen: Any) -> Any:
         rows = take(self.rows, chosen)
@@ -129,6 +136,12 @@ def _stages_of(force: str, rows: Rows, sweeps: list[Sweep], kept: Any) -> list[S
     if not _is_swept(slip, rows[slip][used], ~in_sweep[used], sweeps):
         return []
 
+    # A computed grid has the whole curve at exactly 0, however few of its rows that is.
+    exact = measured & (abs(rows[other]) < _ROUNDING)
+    is_grid = len(np.unique(rows[slip][exact])) >= len(np.unique(rows[slip][used])) >= LEAST_ROWS
+    if is_grid:
+        pure, combined = exact, (combined | pure) & (abs(rows[other]) > PURE)
+
     def is_enough(mask: Any) -> bool:
         return bool((mask & in_sweep).any() or mask.sum() > _LEAST_SHARE * used.sum())
 
@@ -137,7 +150,7 @@ def _stages_of(force: str, rows: Rows, sweeps: list[Sweep], kept: Any) -> list[S
         induced = measured & pure_and_combined(rows, sweeps, other)[0] & ~pure
         combined = combined | induced if is_enough(combined) else combined & False
     has_combined = is_enough(combined) and int(combined.sum()) >= LEAST_ROWS
-    if is_enough(pure & (abs(rows[slip]) > PURE)) or not has_combined:
+    if is_grid or is_enough(pure & (abs(rows[slip]) > PURE)) or not has_combined:
         stages = [Stage(force, take(rows, pure), True, False)]
         return stages + [Stage(force, take(rows, combined), False, True)] * has_combined
     together = take(rows, pure | combined)

@@ -143,7 +143,11 @@ def read_rig(
     tests = [Where.parse(text) for text in ([where] if isinstance(where, str) else where or ())]
     wanted = [name for name in UNITS if name in forces or name not in FORCES]
     sources: Any = data if isinstance(data, list | tuple) else [data]
-    if not (files := [read_rig_file(source, wanted, units, names, tests) for source in sources]):
+    files = [
+        read_rig_file(source, f"table {i}", wanted, units, names, tests)
+        for i, source in enumerate(sources, 1)
+    ]
+    if not files:
         raise InputError("name a file of rig data")
     for quantity, error in files[0].unmatched.items():
         if all(quantity in file.unmatched for file in files):

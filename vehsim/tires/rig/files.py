@@ -78,16 +78,17 @@ def _unmatched(sheet: Any, names: Mapping[str, str]) -> dict[str, InputError]:
 
 def read_rig_file(
     source: Source,
+    name: str,
     wanted: list[str],
     units: Mapping[str, str],
     names: Mapping[str, str],
     where: list[Where],
 ) -> RigFile:
-    """The rows that meet every condition. Only a force may be NaN in them."""
+    """The rows that meet every condition. Only a force may be NaN. `name` is for arrays."""
     if isinstance(source, str | PathLike):
         name, sheet = Path(source).name, open_sheet(Path(source))
     else:
-        name, sheet = "the data", _Arrays(source)  # type: ignore[assignment]
+        sheet = _Arrays(source)  # type: ignore[assignment]
     columns, unmatched = _columns(sheet, wanted, names), _unmatched(sheet, names)
     if not columns.keys() & set(FORCES):
         for force in unmatched.keys() & set(FORCES):

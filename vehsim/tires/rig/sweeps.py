@@ -1,5 +1,6 @@
 """A rig run cut into sweeps: one cycle of one slip, with all else held at set points."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,7 +15,7 @@ from .set_points import last_set_point, least_gap, steady
 LEAST_ROWS, LEAST_SPAN = 12, 0.02
 # Up to this slip or angle, the other slip is pure: in a row alone, and in the mean over a sweep.
 PURE, PURE_ON_AVERAGE = 0.005, 0.008
-_ROUGHEST_STEP = 0.15
+_ROUGHEST_STEP, _STRAY_SHARE = 0.15, 0.03
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,25 @@ def _sweeps_in(rows: Rows, stretch: slice) -> Iterator[tuple[slice, str]]:
             yield from ((cycle, swept) for cycle in _cycles(slip, part.start))
 
 
+def _without_strays(rows: Rows, found: list[tuple[slice, str]]) -> list[tuple[slice, str]]:
+    """A move from one slip angle to the next, in a file of slip sweeps, is no sweep of its own."""
+    covered: Counter[tuple[float, str]] = Counter()
+    for part, slip in found:
+        covered[rows["file"][part.start], slip] += part.stop - part.start
+    return [
+        (part, slip)
+        for part, slip in found
+        if covered[rows["file"][part.start], slip]
+        > _STRAY_SHARE * covered[rows["file"][part.start], OTHER_SLIP[slip]]
+    ]
+
+
 def find_sweeps(rows: Rows) -> list[Sweep]:
     """In order. Data that are not a record in time have few or none."""
     held = {name: last_set_point(name, rows[name]) for name in CONDITIONS if name in rows}
     stretches = _runs(np.array([rows["file"], *held.values()]))
     found = [sweep for stretch in stretches for sweep in _sweeps_in(rows, stretch)]
+    found = _without_strays(rows, found)
     settings: list[dict[str, float]] = [
         {name: float(values[part.start]) for name, values in held.items()} for part, _ in found
     ]
@@ -100,9 +115,10 @@ def pure_and_combined(rows: Rows, sweeps: list[Sweep], slip: str) -> tuple[Any, 
     """Masks of the rows in which `slip` acts alone, and in which the other acts too."""
     own, other = abs(rows[slip]), abs(rows[OTHER_SLIP[slip]])
     pure, combined = other <= PURE, (other > PURE) & (own > PURE)
-    # Between sweeps the rig changes its set points, and the tire has not settled.
-    for file in {rows["file"][sweep.rows.start] for sweep in sweeps}:
-        pure &= (rows["file"] != file) | (own > PURE)
+    # Between sweeps a rig waits at one slip and changes its set points. The tire has not settled.
+    waits = {(rows["file"][sweep.rows.start], sweep.held.get(slip, 0.0)) for sweep in sweeps}
+    for file, waiting_at in waits:
+        pure &= (rows["file"] != file) | (abs(rows[slip] - waiting_at) > PURE)
     for sweep in sweeps:
         pure[sweep.rows] = sweep.is_pure and sweep.slip == slip
         combined[sweep.rows] = not sweep.is_pure
