@@ -4,7 +4,7 @@ import math
 import textwrap
 from itertools import chain, groupby, zip_longest
 
-from ..tires.fit import Fit, LeftOut, TireFit
+from ..tires.fit import UNIT_OF, Fit, LeftOut, TireFit
 from ..tires.rig.quantities import in_words
 from .text import attributes, number, print_json, print_table
 
@@ -28,7 +28,7 @@ def _with_doubt(value: float, doubt: float | None) -> list[str]:
 def _print_errors(fit: Fit) -> None:
     for name, series in fit.series.items():
         share = series.rmse / abs(series.measured).max()
-        unit = "" if not isinstance(fit, TireFit) else " N·m" if name.startswith("mz") else " N"
+        unit = f" {UNIT_OF[name[:2]]}" if isinstance(fit, TireFit) else ""
         print(
             f"{name.capitalize().replace('_', ', ')}: RMSE {series.rmse:.3g}{unit}, "
             f"{share:.1%} of the largest of {len(series.slip):,} points."

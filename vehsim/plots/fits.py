@@ -9,17 +9,15 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import AbstractPathEffect, withStroke
 
 from ..declarations.block import Array
-from ..tires.fit import CurveFit, Fit, Series, TireFit
+from ..tires.fit import UNIT_OF, CurveFit, Fit, Series, TireFit, title_of
 from ..tires.rig.quantities import CONDITIONS, OTHER_SLIP, SLIP_OF, WORD_OF, in_words, rounded
 from ..tires.rig.set_points import is_varied, set_points
 from ..tires.stages import forces_at
-from .canvas import COLOURS, GREY, colour, literal, panels
+from .canvas import COLOURS, GREY, colour, legend, literal, panels
 from .tires import ANGLE, SLIP
 
 FEW_POINTS, MOST_POINTS, MOST_CURVES = 70, 1500, 5
-PANEL_INCHES = 4.4, 3.6
 AXIS_OF = {"kappa": (SLIP, 100), "alpha": (ANGLE, 180 / np.pi)}
-LABEL_OF = {"fx": "Fx (N)", "fy": "Fy (N)", "mz": "Mz (N·m)"}
 HALO: list[AbstractPathEffect] = [withStroke(linewidth=2.5, foreground="white")]
 
 
@@ -28,22 +26,6 @@ def _scatter(panel: Any, x: Array, y: Array, most: int = MOST_POINTS, **style: A
     shown = np.random.default_rng(0).permutation(len(x))[:most]
     size = 24 if len(x) < FEW_POINTS else 8
     panel.scatter(x[shown], y[shown], size, alpha=0.45, linewidths=0, rasterized=True, **style)
-
-
-def _heading(panel: Any, title: str) -> None:
-    """A title and a legend above the panel, where they cover nothing."""
-    panel.legend(
-        title=title,
-        loc="lower center",
-        bbox_to_anchor=(0.5, 1),
-        ncols=MOST_CURVES,
-        frameon=False,
-        fontsize="small",
-        title_fontsize="small",
-        handlelength=1,
-        handletextpad=0.4,
-        columnspacing=0.9,
-    )
 
 
 def _swept_slip(force: str, series: Series) -> str:
@@ -85,9 +67,10 @@ def _draw_family(fit: TireFit, force: str, series: Series, by: str, panel: Any) 
         curve = forces_at(force, fit.coefficients, fit.version, place, pure=False)
         name = rounded(by, points[level])
         panel.plot(scale * slips, curve, color=colour(i), label=name, path_effects=HALO)
-    panel.set(xlabel=label, ylabel=LABEL_OF[force])
+    panel.set(xlabel=label, ylabel=f"{title_of(force)} ({UNIT_OF[force]})")
     stated = (in_words(n, x) for n, x in at.items() if n not in AXIS_OF or abs(x) > 0.005)
-    _heading(panel, f"By {WORD_OF[by]}, at {', '.join(stated)}")
+    panel.set_title(f"By {WORD_OF[by]}, at {', '.join(stated)}")
+    legend(panel, handlelength=1.2)
 
 
 def _draw_residuals(series: Series, label: str, scale: float, unit: str, panel: Any) -> None:
@@ -95,7 +78,6 @@ def _draw_residuals(series: Series, label: str, scale: float, unit: str, panel: 
     reach = 1.1 * max(abs(series.residuals).max(), 1e-4 * abs(series.measured).max())
     panel.axhline(0, color=GREY, linewidth=0.8)
     panel.set(xlabel=label, ylabel=f"Data − fit{unit}", ylim=(-reach, reach))
-    panel.set_title(f"RMSE {series.rmse:.3g}", fontsize="small")
 
 
 def _views(fit: TireFit, force: str) -> Sequence[Callable[[Any], None]]:
@@ -108,7 +90,7 @@ def _views(fit: TireFit, force: str) -> Sequence[Callable[[Any], None]]:
     ):
         families.append((mixed, held))
     views = [partial(_draw_family, fit, force, *family) for family in families]
-    unit = LABEL_OF[force][2:]
+    unit = f" ({UNIT_OF[force]})"
     return [*views, partial(_draw_residuals, series, *AXIS_OF[SLIP_OF[force]], unit)][:4]
 
 
@@ -120,7 +102,8 @@ def _plot_curve_fit(fit: CurveFit) -> Figure:
     _scatter(curve, series.slip, series.measured, label="data")
     curve.plot(slips, fit.curve(slips), "k", linewidth=1, label="fit")
     curve.set(xlabel=slip, ylabel=literal(force.capitalize()))
-    _heading(curve, "")
+    legend(curve)
+    figure.set_title(f"The general curve over the data: RMSE {series.rmse:.3g}")
     _draw_residuals(series, slip, 1, "", residuals)
     return figure
 
@@ -130,10 +113,11 @@ def plot_fit(fit: Fit) -> Figure:
     if isinstance(fit, CurveFit):
         return _plot_curve_fit(fit)
     assert isinstance(fit, TireFit)
-    rows = [_views(fit, force) for force in LABEL_OF if force in fit.series]
+    rows = [_views(fit, force) for force in UNIT_OF if force in fit.series]
     columns = max(map(len, rows))
     figure, axes = panels(columns * len(rows), columns)
-    figure.set_size_inches(PANEL_INCHES[0] * columns, PANEL_INCHES[1] * len(rows))
+    errors = (f"{title_of(n)} {each.rmse:.3g} {UNIT_OF[n[:2]]}" for n, each in fit.series.items())
+    figure.set_title(f"Magic Formula {fit.version} over the data", [f"RMSE: {', '.join(errors)}"])
     for i, panel in enumerate(axes):
         views = rows[i // columns]
         if i % columns < len(views):

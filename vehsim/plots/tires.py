@@ -69,5 +69,6 @@ def plot_tires(tires: Tire | Sequence[Tire], loads: Sequence[float] | None = Non
         legend(panel)
     keys = [Line2D([], [], linestyle=style, color=GREY) for _, style in drawn]
     names = [literal(tire.name) for tire in tires]
-    figure.legend(keys, names, loc="outside upper center", ncols=3, frameon=False)
+    figure.legend(keys, names, loc="outside lower center", ncols=3, frameon=False)
+    figure.set_title("Tire forces in steady state", ["ISO axes, and no camber"])
     return figure

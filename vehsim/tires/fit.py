@@ -17,6 +17,8 @@ from .tire import Tire, load_tire
 Fixed = Mapping[str, float] | None
 Bounds = Mapping[str, tuple[float, float]] | None
 
+UNIT_OF = {"fx": "N", "fy": "N", "mz": "N·m"}
+
 
 def listed(words: Iterable[str]) -> str:
     *others, last = words
