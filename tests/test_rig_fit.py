@@ -155,7 +155,9 @@ def test_two_pressures_fix_a_line_and_no_more():
 
 
 def test_a_slip_angle_that_is_never_0_is_extrapolated():
-    fit = fit_sae(only(small_rig().drive([-1.5, -3, -6]), "FX"))
+    fit = fit_sae(only(small_rig().drive([-1.5, -3, -6]), "FX", "FY", "MZ"))
+    assert list(fit.series) == ["fx", "fy"]
+    assert says(fit, "Mz is not fitted")
     assert says(fit, "never 0 in the data for Fx, so pure Fx is extrapolated")
     assert peak_error(fit, 890) < 0.04
 
@@ -257,3 +259,29 @@ def test_a_cornering_file_and_a_drive_file_make_one_tire(cli):
     tire = load_tire("t.tir")
     assert tire.peak(1000)[1] == pytest.approx(1500, rel=1e-3)
     assert tire.fy(500, np.radians(8)) == pytest.approx(-699.99, rel=1e-3)
+
+
+def test_braking_alone_gives_a_mirror_image_for_driving():
+    fz, kappa = np.meshgrid([500, 1000], np.linspace(-0.4, 0, 41))
+    noise = np.random.default_rng(0).normal(0, 15, fz.shape)
+    fit = fit_tire(
+        {"fz": fz, "kappa": kappa, "fx": forces_of(TRUTH, fz, kappa, 0, 0, 83e3)[0] + noise}
+    )
+    assert says(fit, "only negative slip")
+    assert fit.coefficients["PEX4"] == 0
+
+
+def test_a_computed_grid_gives_its_tire_back():
+    tire = load_tire({"version": 6.1, "coefficients": TRUTH})
+    points = np.meshgrid([400, 800, 1200], np.linspace(-0.3, 0.3, 15), np.linspace(-0.2, 0.2, 15))
+    fx, fy, _ = tire.forces(*points)
+    fit = fit_tire(dict(zip(("fz", "kappa", "alpha", "fx", "fy"), (*points, fx, fy), strict=True)))
+    assert list(fit.series) == ["fx", "fx_combined", "fy", "fy_combined"]
+    np.testing.assert_allclose(fit.tire.forces(*points)[:2], (fx, fy), atol=3)
+
+
+def test_the_general_curve_at_one_load_of_a_rig_file(cli):
+    command = ["tire", "fit", FAULTS / "ttc_units_row.dat", "--axes", "sae", "--curve", "fx"]
+    assert "--where" in cli(*command, status=2).err
+    report = json.loads(cli(*command, "--where", "FZ=-1000", "--plot", "f.png", "--json").out)
+    assert report["coefficients"]["D"] == pytest.approx(1500, rel=1e-4)

@@ -116,6 +116,7 @@ def plot_fit(fit: Fit) -> Figure:
     rows = [_views(fit, force) for force in UNIT_OF if force in fit.series]
     columns = max(map(len, rows))
     figure, axes = panels(columns * len(rows), columns)
+    figure.set_layout_engine("constrained", h_pad=0.08)
     errors = (f"{title_of(n)} {each.rmse:.3g} {UNIT_OF[n[:2]]}" for n, each in fit.series.items())
     figure.set_title(f"Magic Formula {fit.version} over the data", [f"RMSE: {', '.join(errors)}"])
     for i, panel in enumerate(axes):

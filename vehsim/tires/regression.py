@@ -76,7 +76,7 @@ def _settle(problem: Problem, point: Array, anchor: Array) -> Array:
     """The pull slackens until it costs the fit next to nothing, since a start can be far off."""
     least, floor = problem.misfit(point), 1e-9 * abs(problem.data).max()
     for slack in np.geomspace(1, 1e-4, 5):
-        settled = problem.descend(point, anchor, least * slack + floor, 100)
+        settled = problem.descend(point, anchor, least * slack + floor, 50)
         if problem.misfit(settled) <= (1 + MOST_COST_OF_PULL) * least:
             break
     # Data with next to no noise go on improving as the pull, which follows the misfit, fades.

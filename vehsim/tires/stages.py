@@ -26,6 +26,8 @@ ONE_SIDED = 0.2
 # Rows outside any sweep make a stage of their own only if they are this share of a force's data.
 _LEAST_SHARE = 0.1
 _ROUNDING = 1e-9
+# Held slips that trace a curve. Mz turns over at a small angle, and could do anything between few.
+_LEAST_HELD_SLIPS = {"fx": 3, "fy": 3, "mz": 6}
 
 
 def forces_at(
@@ -111,11 +113,12 @@ class Stage:
         return starts, unseen
 
 
-def _is_swept(slip: str, values: Array, loose: Any, sweeps: list[Sweep]) -> bool:
+def _is_swept(force: str, values: Array, loose: Any, sweeps: list[Sweep]) -> bool:
     """Whether a slip takes enough values for a curve: in sweeps, from one to the next, or loose."""
+    slip = SLIP_OF[force]
     if any(sweep.slip == slip for sweep in sweeps):
         return True
-    if len({sweep.held[slip] for sweep in sweeps}) >= 3:
+    if len({sweep.held[slip] for sweep in sweeps}) >= _LEAST_HELD_SLIPS[force]:
         return True
     if loose.sum() <= 3 * _LEAST_SHARE * len(values):
         return False
@@ -133,7 +136,7 @@ def _stages_of(force: str, rows: Rows, sweeps: list[Sweep], kept: Any) -> list[S
     used = pure | combined
     if not used.any() or not np.ptp(rows[force][used]):
         return []
-    if not _is_swept(slip, rows[slip][used], ~in_sweep[used], sweeps):
+    if not _is_swept(force, rows[slip][used], ~in_sweep[used], sweeps):
         return []
 
     # A computed grid has the whole curve at exactly 0, however few of its rows that is.

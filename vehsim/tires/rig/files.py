@@ -93,7 +93,7 @@ def read_rig_file(
     if not columns.keys() & set(FORCES):
         for force in unmatched.keys() & set(FORCES):
             raise unmatched[force]
-        found = ", ".join(column.name for column in sheet.columns[:30])
+        found = ", ".join(column.label for column in sheet.columns[:30])
         forces = " or ".join(force for force in wanted if force in FORCES)
         raise InputError(
             f"{name} has no column {forces}. It has: {found}. Name one, as in `--column fx=NAME`."
