@@ -8,13 +8,13 @@ import numpy as np
 
 from ..errors import InputError
 from .fit import Bounds, Fixed, LeftOut, Series, TireFit, bound_notes
+from .fit_setup import Setup
 from .notes import coverage_notes, lag_notes, misfit_notes, peak_notes
 from .regression import Estimate
 from .rig.data import Data, Rig, read_rig
 from .rig.quantities import FORCE_OF, FORCES, SLIP_OF, Rows, check_varies
 from .rig.sweeps import Sweep, find_sweeps, without
 from .screening import disagreeing, felt_slips, suspects
-from .setup import Setup
 from .stages import Stage, forces_at, plan_stages
 
 _RANGE_OF = {"fz": "FZ", "kappa": "KPU", "alpha": "ALP", "gamma": "CAM", "pressure": "PRES"}
