@@ -6,13 +6,32 @@ import time
 import numpy as np
 import pytest
 from scipy.integrate import RK23
+from scipy.signal import find_peaks
 from support import CASE_NAMES, REFERENCE, STATES, case, error, expected, run_case, write
 
 import vehsim
 from vehsim.kernels.solver import scipy_entries as external
+from vehsim.results.stiffness_parts import Variation
 from vehsim.studies.stiffness.diagnosis import diagnose
 
 DAY = 86_400
+PARKED = {"drive.torque": 0, "tire.relaxation_length": 1, "vehicle.rolling_resistance": 0.3}
+HASTY_DRIVER = {
+    "initial.speed": 30,
+    "driver": {"speed": {"time": [0, 5], "value": [30, 20]}, "preview": 1e-3, "regen": 0},
+    "tire.relaxation_length": 0.2,
+    "stop.time": 2,
+}
+# With no grip the driveline is two inertias and a spring.
+ON_A_STAND = {
+    "road.friction": 0,
+    "vehicle.rolling_resistance": 0,
+    "tire.relaxation_length": 0,
+    "drive.time_constant": 0,
+    "drive.efficiency": 1,
+    "drive.shaft.inertia": 0.05,
+    "drive.torque": 1,
+}
 
 
 def test_reference_eigenvalues():
@@ -34,11 +53,20 @@ def test_reference_eigenvalues():
         ("locked_stop", {}, "very stiff", "a brake at rest"),
         ("reference", {"brakes.rear_torque": 2000}, "very stiff", "a brake at rest"),
         ("into_reverse", {"initial.speed": -6, "stop.time": 3}, "stiff", "the traction control"),
+        ("rev_limit", {}, "stiff", "the motor's torque falling with speed"),
+        ("standing_start", PARKED, "very stiff", "rolling resistance at rest"),
+        ("geared_sprint", {}, "very stiff", "the clutch"),
+        ("every_state", {}, "very stiff", "the clutch"),
+        ("relaxed_stop", {}, "very stiff", "a brake at rest"),
+        ("shuffle", {}, "not stiff", "tire relaxation"),
+        ("shuffle", {"drive.time_constant": 1e-5}, "very stiff", "motor lag"),
+        ("shuffle", {"drive.shaft.damping": 1e5}, "very stiff", "the half-shafts"),
+        ("town_electric", HASTY_DRIVER, "stiff", "the driver"),
     ],
 )
 def test_verdicts(name, overrides, level, cause):
     diagnosis = diagnose(case(name, overrides))
-    assert diagnosis.level.endswith(level)
+    assert diagnosis.level == level
     assert diagnosis.cause == cause
 
 
@@ -59,11 +87,60 @@ def test_predicted_explicit_steps_are_near_the_real_ones(name, end):
     )
 
 
+def shaft_on_a_stand(frequency, damping_ratio):
+    inertia, natural = 1 / (1 / 2.4 + 1 / (9**2 * 0.05 + 0.05)), 2 * np.pi * frequency
+    shaft = {"stiffness": inertia * natural**2, "damping": 2 * damping_ratio * natural * inertia}
+    return ON_A_STAND | {f"drive.shaft.{key}": value for key, value in shaft.items()}
+
+
+@pytest.mark.parametrize("damping_ratio", [0.02, 0.6])
+def test_a_shaft_rings_as_its_closed_form_says(damping_ratio):
+    diagnosis = diagnose(case("shuffle", shaft_on_a_stand(12, damping_ratio)))
+    [mode] = diagnosis.oscillations
+    assert mode.frequency == pytest.approx(12 * np.sqrt(1 - damping_ratio**2), rel=1e-4)
+    assert mode.damping_ratio == pytest.approx(damping_ratio, rel=1e-4)
+    assert diagnosis.cause == "the half-shafts"
+
+
+def test_a_run_with_real_eigenvalues_does_not_oscillate():
+    assert diagnose(case("reference")).oscillations == []
+    assert diagnose(case("shuffle", shaft_on_a_stand(12, 1.5))).oscillations == []
+
+
+@pytest.mark.parametrize("method", ["RK45", "DOP853"])
+@pytest.mark.parametrize("damping_ratio", [0.02, 0.1, 0.5])
+def test_predicted_steps_hold_for_a_mode_that_rings(method, damping_ratio):
+    overrides = shaft_on_a_stand(1000, damping_ratio) | {"stop.time": 0.5}
+    real = run_case("shuffle", method, overrides | {"solver.rtol": 1e-3})["steps"]
+    assert diagnose(case("shuffle", overrides)).explicit_steps[method] == pytest.approx(
+        real, rel=0.1
+    )
+
+
 @pytest.mark.parametrize("name", CASE_NAMES)
 def test_advice_gives_the_accuracy_that_it_promised(name):
     advice = vehsim.stiffness(case(name), solvers=["Rodas5P", "LSODA"], budget=20).advice
     run = run_case(name, advice.method, {"solver.rtol": advice.rtol, "solver.atol": advice.atol})
     assert max(error(run[state], expected(name)[state]) for state in STATES) < 1e-6
+
+
+def test_a_trials_error_counts_the_extra_states():
+    study = vehsim.stiffness(case("shuffle"), solvers=["Rodas5P"], budget=20)
+    trial, exact = study.trials[2], run_case("shuffle", "Rodas5P", {"solver.rtol": 1e-12})
+    run = run_case("shuffle", "Rodas5P", {"solver.rtol": trial.rtol, "solver.atol": trial.atol})
+    assert trial.error > 3 * max(error(run[state], exact[state]) for state in STATES)
+    assert error(run["motor_torque"], exact["motor_torque"]) < 2 * trial.error
+
+
+def test_the_command_reports_the_modes_that_ring(cli):
+    vehsim.stiffness(case("shuffle"), solvers=["Rodas5P"]).save("study.h5")
+    shuffle, _ = json.loads(cli("show", "study.h5", "--json").out)["oscillations"]
+    assert f"{shuffle['frequency']:.3g} Hz, damping ratio" in cli("show", "study.h5").out
+    run = run_case("shuffle", "Rodas5P", {"output.interval": 1e-3})
+    peaks = run.time[find_peaks(run["shaft_torque"])[0]]
+    assert 1 / np.diff(peaks[peaks > 0.55][:4]).mean() == pytest.approx(
+        shuffle["frequency"], rel=0.05
+    )
 
 
 def test_the_command_and_its_file(cli):
@@ -114,11 +191,27 @@ def test_compiling_is_neither_timed_nor_charged_to_a_budget(monkeypatch, method,
 def test_stiffness_follows_its_closed_form_as_a_key_varies():
     vary = {"vehicle.wheel_inertia": (0.5, "50 kg m^2")}
     vehsim.stiffness(
-        case("reference", {"drive.torque": 300}), solvers=["Radau", "RK45"], vary=vary
+        case("reference", {"drive.torque": 300}), solvers=["Radau", "RK45"], vary=vary, budget=20
     ).save("study.h5")
     varied = vehsim.read("study.h5").variation
     assert varied.fastest_eigenvalue == pytest.approx(
         -14700 * (0.4**2 / varied.values + 1 / 300) / 0.1, rel=0.1
     )
     assert varied.steps[0, 1] > 5 * varied.steps[-1, 1]
-    assert "implicit" in varied.crossover or "explicit" in varied.crossover
+    assert varied.forced_steps[0] == pytest.approx(varied.steps[0, 1], rel=0.3)
+
+
+@pytest.mark.parametrize(
+    ("explicit_seconds", "sentence"),
+    [
+        ([1, 1, 1], "explicit solvers are faster over the whole range"),
+        ([3, 3, np.nan], "implicit solvers are faster over the whole range"),
+        ([1, 1, 3], "implicit solvers start to beat its explicit ones between 20 and 30."),
+        ([np.nan, 1, 1], "implicit solvers cease to beat its explicit ones between 10 and 20."),
+    ],
+)
+def test_the_crossover_names_the_faster_family(explicit_seconds, sentence):
+    seconds = np.column_stack([np.full(3, 2), explicit_seconds, np.full(3, 0.1)])
+    values, methods = np.array([10.0, 20, 30]), ["Radau", "RK45", "Rodas5P"]
+    varied = Variation("vehicle.mass", values, methods, *np.ones((3, 3)), seconds, seconds)
+    assert sentence in varied.crossover

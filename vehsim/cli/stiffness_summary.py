@@ -16,10 +16,13 @@ def _print_diagnosis(diagnosis: Diagnosis, reference_error: float) -> None:
     stretches = [f"{start:.4g} to {end:.4g} s" for start, end in diagnosis.unstable]
     if len(stretches) > MOST_STRETCHES:
         stretches[MOST_STRETCHES:] = ["..."]
+    modes = diagnosis.oscillations
+    ringing = [f"{mode.frequency:.3g} Hz, damping ratio {mode.damping_ratio:.2g}" for mode in modes]
     facts = {
         "Fastest eigenvalue": f"{rate:.5g} 1/s at {diagnosis.fastest_at:.4g} s{scale}",
         "∫|λ|dt": f"{diagnosis.decay_integral:.4g}",
         "Steps that it forces": ", ".join(f"{name} {steps:,}" for name, steps in forced.items()),
+        "Oscillates": f"{'; '.join(ringing)} (at {modes[0].time:.4g} s)" if modes else "no",
         "Unstable": ", ".join(stretches) or "never",
         "Reference": f"a second method confirms it to {reference_error:.1e}",
     }
@@ -68,7 +71,7 @@ def print_stiffness(study: Stiffness, as_json: bool) -> None:
     if as_json:
         print_json(
             **attributes(diagnosis, "verdict level cause fastest_eigenvalue fastest_at"),
-            **attributes(diagnosis, "decay_integral explicit_steps unstable"),
+            **attributes(diagnosis, "decay_integral explicit_steps oscillations unstable"),
             **attributes(study, "accuracy reference_error advice"),
             solvers=study.trials,
             variation=varied and vars(varied) | {"crossover": varied.crossover},

@@ -10,6 +10,7 @@ from ..container import encoded
 from ..declarations.block import Array, Quantity
 from ..declarations.outputs import METRICS
 from .hdf5 import Variable
+from .stiffness_modes import forced_rates
 from .stiffness_parts import Diagnosis, Trial, Variation
 
 Variables = dict[str, Variable]
@@ -28,10 +29,11 @@ QUANTITIES = {
     "step_time": Quantity("s", "Time at which a step ended"),
     "varied_fastest_eigenvalue": Quantity("1/s", "Most negative real part"),
     "varied_decay_integral": Quantity("1", "Integral of the fastest decay rate"),
+    "varied_forced_steps": Quantity("1", "Steps that stability forces on RK45"),
     "varied_seconds": Quantity("s", "Best wall time"),
     "varied_steps": METRICS["steps"],
 }
-_VARIED = ("fastest_eigenvalue", "decay_integral", "seconds", "steps")
+_VARIED = ("fastest_eigenvalue", "decay_integral", "forced_steps", "seconds", "steps")
 
 
 def _along(*dimensions: str, **columns: Any) -> Variables:
@@ -90,5 +92,7 @@ def variation_variables(varied: Variation) -> Variables:
 
 
 def read_variation(data: Mapping[str, Any], key: str) -> Variation:
-    columns = {name: data[f"varied_{name}"] for name in _VARIED}
+    columns = {name: data[f"varied_{name}"] for name in _VARIED if f"varied_{name}" in data}
+    # A file without the forced steps took every eigenvalue as real.
+    columns.setdefault("forced_steps", forced_rates(-columns["decay_integral"], "RK45"))
     return Variation(key, data["varied"], data["method"].tolist(), **columns)

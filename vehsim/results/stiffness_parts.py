@@ -8,6 +8,7 @@ import numpy as np
 
 from ..declarations.block import Array
 from ..declarations.methods import EXPLICIT, IMPLICIT
+from .stiffness_modes import Oscillation, forced_rates, typical_oscillations
 
 # The largest h·|λ| on the negative real axis at which each explicit method is stable.
 STABILITY_LIMITS = {"RK45": 3.3066, "DOP853": 6.39}
@@ -18,7 +19,7 @@ OUT_OF_BUDGET = "budget"
 class Diagnosis:
     time: Array
     eigenvalues: Any
-    """(time, 4), complex, from the most negative real part."""
+    """(time, state), complex, from the most negative real part."""
     decay_integral: float
     """∫|λ|dt of the fastest decaying mode."""
     implicit_steps: int
@@ -35,10 +36,20 @@ class Diagnosis:
         return float(self.time[self.eigenvalues[:, 0].real.argmin()])
 
     @property
+    def oscillations(self) -> list[Oscillation]:
+        """The modes that ring at a typical moment, from the lowest frequency."""
+        return typical_oscillations(self.time, self.eigenvalues)
+
+    def forced_rate(self, method: str) -> Array:
+        """At each time, the steps a second that stability forces on an explicit method."""
+        return np.asarray(forced_rates(self.eigenvalues, method).max(axis=1))
+
+    @property
     def explicit_steps(self) -> dict[str, int]:
         """The steps that stability alone forces on each explicit method."""
         return {
-            method: round(self.decay_integral / limit) for method, limit in STABILITY_LIMITS.items()
+            method: round(float(np.trapezoid(self.forced_rate(method), self.time)))
+            for method in EXPLICIT
         }
 
     @property
@@ -82,6 +93,8 @@ class Variation:
     methods: list[str]
     fastest_eigenvalue: Array
     decay_integral: Array
+    forced_steps: Array
+    """On RK45, by stability alone."""
     seconds: Array
     steps: Array
 

@@ -63,6 +63,7 @@ def _vary(
         [name_of(method) for method in methods],
         fastest_eigenvalue=np.array([diagnosis.fastest_eigenvalue for diagnosis in diagnoses]),
         decay_integral=np.array([diagnosis.decay_integral for diagnosis in diagnoses]),
+        forced_steps=np.array([float(each.explicit_steps["RK45"]) for each in diagnoses]),
         seconds=np.where(finished, [[trial.seconds for trial in row] for row in trials], np.nan),
         steps=np.where(finished, [[trial.steps for trial in row] for row in trials], np.nan),
     )

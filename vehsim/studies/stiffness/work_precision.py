@@ -11,7 +11,6 @@ from ...config.config import Config
 from ...declarations.block import Array
 from ...declarations.methods import ATOL_PER_RTOL, BASE_STEP_BUDGET, COMPILED
 from ...declarations.outputs import EFFORT, FAILED, STATUSES
-from ...declarations.states import CORE_STATES
 from ...errors import SolverError
 from ...results.stiffness_parts import OUT_OF_BUDGET, Trial
 from ...simulation.job import Job
@@ -66,7 +65,8 @@ class Bench:
     def _solution(self, job: Job, traced: Trace) -> _Solution:
         rows = np.column_stack([np.vstack([self.times, traced.kept]), traced.end])
         force = derive(job, ("tire_force",), rows[0], parts_of(rows[1:]))["tire_force"]
-        return _Solution(np.vstack([rows[: 1 + CORE_STATES], force]), int(traced.results["status"]))
+        states = rows[: 1 + len(job.states)]
+        return _Solution(np.vstack([states, force]), int(traced.results["status"]))
 
     def confirm(self) -> float:
         """How far a second method is from the reference; NaN if it cannot say."""
