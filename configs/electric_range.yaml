@@ -32,4 +32,5 @@ battery:
       - [0.55, 0.90, 0.95, 0.96, 0.94, 0.92]
       - [0.50, 0.86, 0.94, 0.95, 0.93, 0.91]
       - [0.45, 0.78, 0.90, 0.92, 0.91, 0.90]
+solver: {method: Rodas5P}       # SciPy's solvers restart slowly at each second of a cycle
 output: {interval: 0.1 s}

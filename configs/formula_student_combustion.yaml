@@ -22,7 +22,7 @@ drive:
     speed_unit: rpm
     value: [35, 52, 60, 56, 44]
     unit: Nm
-  gear_ratio: 6.4               # the primary reduction times the sprockets' ratio
+  gear_ratio: 5.0               # the primary reduction times the sprockets' ratio
   efficiency: 90 %
   motor_inertia: 0.012 kg m^2
   gearbox:
