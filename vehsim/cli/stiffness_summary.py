@@ -1,5 +1,7 @@
 """What the terminal says about a stiffness study."""
 
+import math
+
 from ..declarations.outputs import EFFORT
 from ..results.names import labelled
 from ..results.stiffness import Stiffness
@@ -18,13 +20,16 @@ def _print_diagnosis(diagnosis: Diagnosis, reference_error: float) -> None:
         stretches[MOST_STRETCHES:] = ["..."]
     modes = diagnosis.oscillations
     ringing = [f"{mode.frequency:.3g} Hz, damping ratio {mode.damping_ratio:.2g}" for mode in modes]
+    confirmed = f"confirms it to {reference_error:.1e}"
+    if math.isnan(reference_error):
+        confirmed = "did not finish, so it is not confirmed"
     facts = {
         "Fastest eigenvalue": f"{rate:.5g} 1/s at {diagnosis.fastest_at:.4g} s{scale}",
         "∫|λ|dt": f"{diagnosis.decay_integral:.4g}",
         "Steps that it forces": ", ".join(f"{name} {steps:,}" for name, steps in forced.items()),
         "Oscillates": f"{'; '.join(ringing)} (at {modes[0].time:.4g} s)" if modes else "no",
         "Unstable": ", ".join(stretches) or "never",
-        "Reference": f"a second method confirms it to {reference_error:.1e}",
+        "Reference": f"a second method {confirmed}",
     }
     print(diagnosis.verdict, end="\n\n")
     print_table(facts.items())

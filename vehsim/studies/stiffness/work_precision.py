@@ -23,6 +23,8 @@ REFERENCE, CONFIRMATION = (COMPILED, 1e-12, 1e-14), ("LSODA", 1e-11, 1e-13)
 EVEN_TIMES, MOST_OUTPUT_TIMES = 201, 20_000
 # A method may spend this many single-run budgets in all.
 BUDGETS_A_METHOD = 2.5
+# The confirmation may spend more, and more again for restarting at each knot or sample.
+BUDGETS_TO_CONFIRM, BUDGETS_A_KNOT = 10, 0.02
 MOST_REPEATS, REPEAT_SECONDS = 7, 0.04
 # A state that stays below this is not judged relative to its own size.
 LEAST_SIZE = 1e-6
@@ -72,7 +74,8 @@ class Bench:
         """How far a second method is from the reference; NaN if it cannot say."""
         method, rtol, atol = CONFIRMATION
         self.warm(method)
-        return self.trial(method, rtol, atol, 10 * self.budget, repeats=0).error
+        budgets = BUDGETS_TO_CONFIRM + BUDGETS_A_KNOT * self.config.knot_count
+        return self.trial(method, rtol, atol, budgets * self.budget, repeats=0).error
 
     def trial(
         self, method: Any, rtol: float, atol: float, budget: float, repeats: int = MOST_REPEATS
