@@ -15,15 +15,19 @@ from ..config.load import Source, load
 from ..declarations.block import Array
 from ..declarations.keys import INPUT_KEYS
 from ..declarations.outputs import STATUSES
+from ..declarations.states import SPEED
 from ..errors import InputError, SolverError
+from ..kernels.car.gearbox import MOST_SPIN
 from ..kernels.lanes.primitives import LANES
 from ..kernels.solver import model_entries, scipy_entries
 from ..kernels.solver.guards import FRONT_LIFTS, REAR_LIFTS, SHIFTS
 from .job import Job
-from .layout import rows_of
+from .layout import row, rows_of
 from .pieces import linear_form
 from .scipy_driver import derivatives
 from .signals import all_signals
+
+_UPSHIFT_SPEED = LANES * row("car.upshift_speed")
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,7 @@ class Model:
         self.events = [
             *(self._stop(i) for i, level in enumerate(job.levels) if level.status is not None),
             *(Event(name, partial(self._room, guard), -1) for name, guard in guards.items()),
+            *([Event("shift", self._past_road_speed_of_upshift, 1)] if "shift" in guards else []),
         ]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -161,6 +166,15 @@ class Model:
             return -model_entries.guard_margin[self._job.build](
                 self._memory, float(t), state, guard
             )
+
+    def _past_road_speed_of_upshift(self, t: float, y: Any, held: Any) -> float:
+        """With a spinning wheel, an upshift may be due from here on for less than a step."""
+        with self._holding(held):
+            state = np.array(self._state(y), float)
+            model_entries.guard_margin[self._job.build](self._memory, float(t), state, SHIFTS)
+            offset = float(MOST_SPIN * state[SPEED] / self._memory[_UPSHIFT_SPEED] - 1)
+        # The jump puts a root-finder's answer past the root, where a restart won't meet it again.
+        return offset + 1e-12 if offset >= 0 else offset - 1e-9
 
     def _stop(self, index: int) -> Event:
         level, cells = self._job.levels[index], (f"levels.{index}.{n}" for n in ("band", "side"))
