@@ -96,7 +96,8 @@ def simulate(config: Source, *, controller: ControlFunction | None = None) -> Ru
 
     `controller` is a function that stands in for the config's law. At each sample it gets one
     object, whose attributes are a law's inputs, parameters and memory. It gives a dict with
-    `torque`, `rear_brake` or both, and with any memory that has changed.
+    `torque`, `rear_brake` or both, and with any memory that has changed, unless it assigned that.
+    Until it has answered once, both outputs count as held at 0.
     """
     config = load(config)
     if controller is None:

@@ -23,6 +23,15 @@ _SHIFTS, _SAMPLES, _STATUS = LANES * rows_of(["shifts", "car.held.samples", "sta
 _GEAR_CHANGE = LANES * rows_of(["step.start", "step.first.0", "step.first.1", "car.held.gear"])
 
 
+def _number(name: str, result: Any) -> float:
+    try:
+        return float(result)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"the controller gave {name} = {result!r:.80}, which is not a number"
+        ) from None
+
+
 class _PythonController:
     """Gives a function a law's inputs, parameters and memory, and holds what it gives back."""
 
@@ -31,7 +40,7 @@ class _PythonController:
         memory = {name: job.held[CONTROLLER_SIGNAL + name] for name in names_under(MEMORY, values)}
         self._job, self._function, self._outputs = job, function, set[str]()
         self._parameters = {n: values[PARAMETER + n] for n in names_under(PARAMETER, values)}
-        self._names = [*INPUT_CELLS, *memory]
+        self._memory_names, self._names = [*memory], [*INPUT_CELLS, *memory]
         self._read = LANES * rows_of([*INPUT_CELLS.values(), *memory.values()])
         self._written = {
             name: LANES * row(place) for name, place in (OUTPUT_CELLS | memory).items()
@@ -57,10 +66,11 @@ class _PythonController:
 
     def sample(self, memory: Array) -> None:
         inputs = dict(zip(self._names, memory[self._read].tolist(), strict=True))
-        results = self._function(SimpleNamespace(**self._parameters, **inputs))
+        results = self._function(car := SimpleNamespace(**self._parameters, **inputs))
         self._check(results, memory)
-        for name, value in results.items():
-            memory[self._written[name]] = value = float(value)
+        assigned = {name: getattr(car, name) for name in self._memory_names}
+        for name, result in {**assigned, **results}.items():
+            memory[self._written[name]] = value = _number(name, result)
             if not math.isfinite(value):
                 memory[_STATUS] = FAILED
 

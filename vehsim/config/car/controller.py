@@ -9,7 +9,9 @@ from ...declarations.keys import MEMORY, PARAMETER, Values
 from ...declarations.options import names_under
 from ...declarations.parameters import Controller
 from .. import limits
+from ..law.names import Names
 from ..law.parse import Law, LawError, parse_law
+from ..law.program import Program
 from ..text.entry import Entry
 from .keys import NUMERIC, read_key
 
@@ -49,6 +51,14 @@ def _read_law(given: dict[str, Entry], values: dict[str, Any]) -> None:
         raise replace(place, line=line).error(f"line {error.line} of the law: {error}") from None
 
 
+def _check_names(entry: Entry, values: Values) -> None:
+    """A function's parameters and memory keep to a law's rules, or one could hide an input."""
+    try:
+        Names(Program(), names_under(PARAMETER, values), names_under(MEMORY, values))
+    except LawError as error:
+        raise replace(entry, value=None).error(error) from None
+
+
 def read_controller(entry: Entry) -> dict[str, Any]:
     given = entry.children(fields(Controller))
     values = {"controller.period": read_key(entry.find("period"), "controller.period")}
@@ -57,6 +67,8 @@ def read_controller(entry: Entry) -> dict[str, Any]:
             values[number.key] = number.number(NUMERIC[number.key])
     if given.keys() & {"law", "file"}:
         _read_law(given, values)
-    elif "function" in given:
+        return values
+    _check_names(entry, values)
+    if "function" in given:
         values[FUNCTION] = _text(given["function"])
     return values
