@@ -3,8 +3,7 @@
 from support import energy_terms
 
 # A tire with offsets, or a carcass that unwinds, may give back some of its slip loss.
-LOSSES = ["drag_loss", "rolling_loss", "brake_loss", "clutch_loss", "shaft_loss"]
-LOSSES += ["driveline_loss", "motor_loss"]
+LOSSES = ["brake_loss", "clutch_loss", "shaft_loss", "driveline_loss", "motor_loss"]
 
 
 def _terms(run):
@@ -26,4 +25,6 @@ def imbalance(run):
 
 def gain(run):
     """The most that any loss is below 0, over the ledger's largest term."""
-    return max(0, *(-run[name] for name in LOSSES if name in run)) / _size(run)
+    # A road load's B may be negative, and only its three terms together always resist.
+    losses = [run["drag_loss"] + run["rolling_loss"], *(run[n] for n in LOSSES if n in run)]
+    return max(0, -min(losses)) / _size(run)

@@ -1,34 +1,51 @@
 """simulate_many."""
 
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
-from random_cars import random_car
+from random_powertrains import FAMILIES
 from support import CASE_NAMES, REFERENCE, SPRINT, assert_same_bits, case, run_case
 
 import vehsim
-from vehsim.declarations.outputs import METRICS, SIGNALS
+from vehsim.declarations.options import metrics_of, signals_of
 from vehsim.simulation.many import LEAST_COMPILED_PART
 from vehsim.simulation.plan import Plan
 
 
-@pytest.mark.parametrize("source", [*CASE_NAMES, *range(12)])
-def test_a_case_has_the_same_bits_in_any_batch_and_alone(source):
-    compiled = {"solver.method": "Rodas5P"}
-    config = (
-        case(source, compiled)
-        if isinstance(source, str)
-        else vehsim.load(random_car(source), compiled)
-    )
+def own_parameters(config):
+    """The keys that only some cars have, and which may shrink a little in any of them."""
+    parameters = [key for key in config.values if key.startswith("controller.parameters.")]
+    others = ["drive.gearbox.ratios.2", "drive.gearbox.shift_speed.1", "drive.gearbox.shift_time"]
+    others += ["controller.period", "driver.preview", "drive.shaft.stiffness", "battery.capacity"]
+    fitted = [key for key in others if key.removesuffix(".1") in config.values]
+    return parameters + fitted
+
+
+def varied_cases(config, count):
     rng = np.random.default_rng(1)
-    cases = {"vehicle.mass": config["vehicle.mass"] * rng.uniform(0.7, 1.3, 70)}
-    cases |= {
-        key: rng.choice([0, most], 70)
-        for key, most in (("vehicle.drag_area", 1), ("vehicle.rolling_resistance", 0.02))
-    }
-    whole = vehsim.simulate_many(config, cases, signals=SIGNALS, metrics=METRICS)
-    order = rng.permutation(70)[:41]
+    cases = {"vehicle.mass": config["vehicle.mass"] * rng.uniform(0.7, 1.3, count)}
+    resistances = {"vehicle.drag_area": 1, "vehicle.rolling_resistance": 0.02}
+    if "vehicle.road_load.A" in config.values:
+        resistances = {"vehicle.downforce_area": 1}
+    cases |= {key: rng.choice([0, most], count) for key, most in resistances.items()}
+    return cases | {k: config[k] * rng.uniform(0.9, 1, count) for k in own_parameters(config)}
+
+
+SOURCES = {name: partial(case, name) for name in CASE_NAMES} | {
+    f"{family}_{seed}": partial(vehsim.load, FAMILIES[family](seed))
+    for family, count in {"core": 12, "geared": 2, "mixed": 6, "driven": 2}.items()
+    for seed in range(count)
+}
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_case_has_the_same_bits_in_any_batch_and_alone(source):
+    config = SOURCES[source]({"solver.method": "Rodas5P"})
+    cases, signals = varied_cases(config, 70), signals_of(config.values)
+    whole = vehsim.simulate_many(config, cases, signals=signals, metrics=metrics_of(config.values))
+    order = np.random.default_rng(2).permutation(70)[:41]
     part = vehsim.simulate_many(
         config, {key: column[order] for key, column in cases.items()}, signals=["slip"]
     )
@@ -39,10 +56,8 @@ def test_a_case_has_the_same_bits_in_any_batch_and_alone(source):
             vehsim.load(config, {key: column[i] for key, column in cases.items()})
         )
         assert run.status == whole.status[i]
-        np.testing.assert_array_equal(
-            list(run.metrics.values()), [whole[name][i] for name in run.metrics]
-        )
-        for name in SIGNALS:
+        np.testing.assert_equal(run.metrics, {name: whole[name][i] for name in run.metrics})
+        for name in signals:
             np.testing.assert_array_equal(run[name][:-1], whole[name][i, : len(run.time) - 1], name)
 
 
@@ -74,6 +89,21 @@ def test_threads_do_not_change_the_bits(monkeypatch):
 def test_default_method_is_radau_for_one_and_rodas_for_many():
     assert vehsim.simulate(REFERENCE).method == "Radau"
     assert vehsim.simulate_many(REFERENCE, {"drive.torque": [1]}).method == "Rodas5P"
+
+
+@pytest.mark.parametrize(("end", "method"), [(0.99, "Radau"), (1.01, "Rodas5P")])
+def test_a_run_with_over_a_thousand_knots_or_samples_is_compiled_by_default(end, method, caplog):
+    # The distance stops them long before the solver has met many.
+    times = np.arange(0, end, 1e-3)
+    brief = {"stop.time": end, "stop.distance": 1e-4}
+    logged = {"drive.torque": {"time": times, "value": 600 + times}}
+    sampled = {"controller": {"period": 1e-3, "law": "torque = 600"}}
+    for many in logged, sampled:
+        caplog.clear()
+        with caplog.at_level("INFO", "vehsim"):
+            assert vehsim.simulate(case("reference", brief | many)).method == method
+        assert ("uses Rodas5P" in caplog.text) == (method == "Rodas5P")
+        assert run_case("reference", "BDF", brief | many).method == "BDF"
 
 
 def test_a_hopeless_case_fails_and_the_rest_finish():

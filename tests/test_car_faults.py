@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from support import SOLVERS, case, error, run_case, sedan
+from support import ROOT, SOLVERS, case, error, expected, run_case, sedan
 
 import vehsim
+from vehsim.results.remarks import remarks_on
 
 pytestmark = pytest.mark.parametrize("method", SOLVERS)
 
@@ -213,3 +214,35 @@ def test_swept_stop_times_share_the_longest_grid(method):
     assert many.time[-1] == 1
     for name in ("speed", "slip"):
         assert np.isfinite(many[name]).sum(axis=1).tolist() == [16, 51]
+
+
+def test_the_simscape_tire_has_the_blocks_slip_settings(method):
+    spinning = {"drive.torque": 5000, "solver.method": method}
+    run = vehsim.simulate(vehsim.load(ROOT / "configs" / "simscape_tire.yaml", spinning))
+    assert run["end_speed"] == pytest.approx(19.33, abs=0.005)
+
+
+@pytest.mark.parametrize("rollout", [0, 0.3])
+def test_the_timing_line_is_reached_in_no_time(method, rollout):
+    run = run_case("sprint_75m", method, {"report.distances": [0], "initial.rollout": rollout})
+    assert run["time_to_0m"] == 0
+    assert (run["speed_at_0m"] > 1) if rollout else (run["speed_at_0m"] == 0)
+    assert not any("never" in remark for remark in remarks_on(run))
+
+
+def test_a_car_that_backs_away_is_told_that_it_never_crossed_the_line(method, cli):
+    backwards = ["drive.throttle=-1", "stop.distance=-20", f"solver.method={method}"]
+    said = cli("run", ROOT / "configs" / "formula_student.yaml", *backwards).out
+    assert "never crossed the timing line" in said
+    assert "never reached" not in said.lower()
+
+
+def test_tread_speed_is_compared_with_a_log_in_km_per_hour(method):
+    truth = expected("wheelspin")
+    tread = 3.6 * truth["wheel_speed"] * case("wheelspin")["vehicle.wheel_radius"]
+    rows = np.column_stack([truth["time"], tread + 3.6])
+    np.savetxt("log.csv", rows, delimiter=",", header="Time (s),Rear (km/h)", comments="")
+    log = {"file": "log.csv", "time": "Time", "value": "Rear"}
+    run = run_case("wheelspin", method, {"measured.tread_speed": log})
+    assert run["rmse_tread_speed"] == pytest.approx(1, abs=1e-4)
+    assert run["samples_tread_speed"] == len(rows)

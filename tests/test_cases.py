@@ -1,7 +1,10 @@
 """Whole runs against independent trajectories and closed forms."""
 
+from functools import cache
+
 import numpy as np
 import pytest
+from energy import imbalance
 from random_cars import random_car, solver_difference
 from support import CASE_NAMES, SOLVERS, STATES, energy_terms, error, expected, run_case, sedan
 
@@ -14,21 +17,35 @@ ENDINGS = {
     "sampled_brake": "speed",
     **dict.fromkeys(["geared_sprint", "wet_launch", "pi_traction", "battery_sprint"], "distance"),
 }
+PEAKS = ["peak_slip", "peak_acceleration", "max_rear_load", "max_speed"]
+PEAKS += ["peak_speed_error", "peak_battery_power"]
 
 
-@pytest.mark.parametrize("method", SOLVERS)
-@pytest.mark.parametrize("name", CASE_NAMES)
-def test_default_settings_follow_the_reference_and_close_the_ledger(name, method):
-    run, reference = run_case(name, method), expected(name)
-    assert run.status == ENDINGS.get(name, "time")
+@cache
+def dense_run(name):
+    return run_case(name, "Rodas5P", {"output.interval": 1e-3})
+
+
+def assert_follows(run, reference):
     for column in set(reference.dtype.names) & {"time", *run.signals} - {"slip"}:
         limit = (
             0 if column == "gear" else 1e-5 if column in ["time", *STATES, "motor_speed"] else 1e-3
         )
         difference = abs(run[column] - reference[column]).max()
         assert difference <= limit * abs(reference[column]).max(), column
+
+
+@pytest.mark.parametrize("method", SOLVERS)
+@pytest.mark.parametrize("name", CASE_NAMES)
+def test_default_settings_follow_the_reference_close_the_ledger_and_agree(name, method):
+    run, dense = run_case(name, method), dense_run(name)
+    assert run.status == ENDINGS.get(name, "time")
+    assert_follows(run, expected(name))
     terms = energy_terms(run)
     assert abs(sum(terms)) < 1e-5 * max(map(abs, terms))
+    assert imbalance(run) < 1e-5
+    for metric in {*PEAKS, "drive_work", "battery_energy", "shifts"} & {*run.metrics}:
+        assert run[metric] == pytest.approx(dense[metric], rel=2e-4), metric
 
 
 @pytest.mark.parametrize("method", ["LSODA", "RK45", "DOP853"])
@@ -38,11 +55,9 @@ def test_comparison_solvers_follow_the_reference(name, method):
 
 
 @pytest.mark.parametrize("name", CASE_NAMES)
-def test_metrics_are_the_same_on_every_solver_and_any_grid(name):
-    runs = [run_case(name, method, {"output": {"times": [0]}}) for method in SOLVERS]
-    dense = run_case(name, "Rodas5P", {"output.interval": 1e-3})
-    for metric in ("peak_slip", "peak_acceleration", "max_rear_load", "max_speed", "drive_work"):
-        assert [run[metric] for run in runs] == pytest.approx([dense[metric]] * 3, rel=2e-4), metric
+def test_metrics_are_the_same_on_any_grid_and_no_row_passes_a_peak(name):
+    sparse, dense = run_case(name, "Rodas5P", {"output": {"times": [0]}}), dense_run(name)
+    np.testing.assert_equal(sparse.metrics, dense.metrics)
     assert dense["peak_slip"] >= abs(dense["slip"]).max() * (1 - 1e-6)
     assert dense["min_front_load"] <= dense["front_load"].min() + 1e-3
 

@@ -1,17 +1,21 @@
 """The kernels against libm, SciPy and differences."""
 
+from collections import Counter
+
 import numba
 import numpy as np
 import pytest
+import scipy.integrate
 from random_cars import random_car
-from scipy.integrate import solve_ivp
+from random_powertrains import mixed_car
 from scipy.optimize import brentq
-from support import CASE_NAMES, STATES, case, error, run_case
+from support import STATES, case, error, run_case
 
 import vehsim
 from vehsim.kernels.lanes import maths
 from vehsim.kernels.lanes.primitives import REGISTER, load, register, store
 from vehsim.kernels.lanes.search import brent
+from vehsim.simulation import scipy_driver
 
 
 @numba.njit(error_model="numpy")
@@ -126,40 +130,54 @@ def test_jacobian_matches_central_differences(seed):
     assert error(model.jacobian(0.7, y), differences) < 1e-5
 
 
-def test_model_is_stateless():
-    model, y = vehsim.Model(case("into_reverse")), np.array([4.9999, 3, 1, 9.0])
-    first = model.rhs(1, y), model.jacobian(1, y)
-    model.rhs(7, [-50, -9, 0, 100]), model.jacobian(0, [80, 1, 0, 0]), model.rhs(0, [np.nan] * 4)
-    assert model.rhs(1, y).tobytes() == first[0].tobytes()
-    assert model.jacobian(1, y).tobytes() == first[1].tobytes()
+@pytest.mark.parametrize("seed", range(30))
+def test_jacobian_of_any_powertrain_matches_central_differences(seed):
+    rng, model = np.random.default_rng(seed), vehsim.Model(mixed_car(seed))
+    speed, curve = rng.uniform(3, 9), model.config["drive.torque_curve"]
+    wheel_speed = speed * rng.uniform(0.95, 1.05) / model.config["vehicle.wheel_radius"]
+    state = dict(zip(STATES, [rng.uniform(-20, 50), speed, 3, wheel_speed], strict=True))
+    state |= {"carcass_slip": 0.02, "lagged_torque": 0.2 * curve.values[0], "twist": 0.01}
+    state |= {"gearing_speed": 1.01 * wheel_speed, "motor_speed": 0.6 * curve.knots[-1]}
+    y = np.array([state[name] for name in model.states])
+    held = model.update(0, y, model.held0)
+    differences = np.transpose(
+        [
+            (model.rhs(0.7, y + d, held) - model.rhs(0.7, y - d, held)) / 2e-6
+            for d in 1e-6 * np.eye(len(y))
+        ]
+    )
+    assert error(model.jacobian(0.7, y, held), differences) < 1e-5
 
 
-@pytest.mark.parametrize("name", [name for name in CASE_NAMES if name != "ice_patch"])
-def test_model_gives_the_same_run_under_anyones_solver(name):
-    model, run = vehsim.Model(case(name)), run_case(name, "Rodas5P")
-    t, y, status = 0, model.y0, "time"
-    for end in [*model.knots, model.t_end]:
-        part = solve_ivp(
-            model.rhs,
-            (t, end),
-            y,
-            "LSODA",
-            jac=model.jacobian,
-            events=model.events,
-            rtol=1e-10,
-            atol=1e-12,
-        )
-        t, y = part.t[-1], part.y[:, -1]
-        if part.status == 1:
-            status = next(
-                event.status
-                for event, times in zip(model.events, part.t_events, strict=True)
-                if len(times)
-            )
-            break
-    assert (status, t) == (run.status, pytest.approx(run["end_time"], rel=1e-5))
-    for state, value in zip(STATES, y, strict=True):
-        assert abs(value - run[state][-1]) < 1e-5 * abs(run[state]).max()
+@pytest.mark.parametrize("method", ["Radau", "BDF"])
+def test_scipy_still_uses_the_parts_that_the_driver_replaces(method, monkeypatch):
+    calls, skip_wrappers = Counter(), scipy_driver._skip_wrappers
+
+    def counted(name, function):
+        return lambda *arguments: (calls.update([name]), function(*arguments))[1]
+
+    def skip_and_count(solver, rhs):
+        before = dict(vars(solver))
+        skip_wrappers(solver, rhs)
+        for name, part in vars(solver).items():
+            if part is not before.get(name):
+                setattr(solver, name, counted(name, part))
+
+    monkeypatch.setattr(scipy_driver, "_skip_wrappers", skip_and_count)
+    run = run_case("reference", method)
+    assert set(calls) == {"fun", "lu", "solve_lu"}
+    assert calls["lu"] == run["factorisations"]
+    assert min(calls["fun"], calls["solve_lu"]) >= run["steps"]
+
+
+@pytest.mark.parametrize("method", ["Radau", "BDF", "RK45", "DOP853"])
+def test_scipy_still_heeds_a_max_step_that_is_set_between_steps(method):
+    solver = getattr(scipy.integrate, method)(lambda t, y: 1 + 0 * y, 0, [0.0], 1e3, first_step=1)
+    solver.step()
+    assert solver.h_abs > 0.5
+    solver.max_step = 0.25
+    solver.step()
+    assert solver.step_size == pytest.approx(0.25)
 
 
 @pytest.mark.parametrize(
