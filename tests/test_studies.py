@@ -101,10 +101,11 @@ def test_least_error_recovers_what_made_a_noisy_log(cli):
 
 
 def test_a_winner_gets_the_remarks_of_its_run(cli):
-    goal = ["--vary", "drive.torque=100:900", "--maximize", "end_wheel_speed"]
+    goal = ["--vary", "drive.torque=100 Nm:0.9 kNm", "--maximize", "end_wheel_speed"]
     summary = cli("optimize", REFERENCE, *goal).out
     assert "The search converged." in summary
     assert "The rear wheel spun" in summary
+    assert "drive.torque is 0.9 kNm." in summary
 
 
 def test_a_search_that_is_cut_short_says_so(cli, monkeypatch):

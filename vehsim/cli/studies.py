@@ -113,7 +113,7 @@ def optimize(
     )
     if output and optimum.feasible:
         optimum.save(output, force=force)
-    print_optimum(optimum, json)
+    print_optimum(optimum, ranges_from(vary), json)
     if not optimum.feasible:
         raise Exit(BAD_INPUT)
 

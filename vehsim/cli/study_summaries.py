@@ -1,8 +1,11 @@
 """What the terminal says about an optimisation, a calibration or a sensitivity study."""
 
 import math
+from collections.abc import Mapping
 
-from ..results.names import labelled, unit_of
+from ..config.text.entry import canonical
+from ..config.text.units import converter, split_unit
+from ..results.names import describe, labelled, unit_of
 from ..studies.calibration.study import Calibration
 from ..studies.calibration.uncertainty import CONFIDENCE as CALIBRATION_CONFIDENCE
 from ..studies.optimisation.conditions import described
@@ -11,6 +14,16 @@ from ..studies.optimisation.study import Optimum
 from ..studies.search import GENERATIONS
 from ..studies.sensitivity import CONFIDENCE, Sensitivity
 from .text import attributes, print_json, print_table
+
+Bounds = Mapping[str, list[str]]
+
+
+def _print_in_typed_units(parameters: Mapping[str, float], vary: Bounds) -> None:
+    """The tables are in SI, and one who gave bounds in rpm wants the answer in rpm too."""
+    for written, ends in vary.items():
+        key, unit = canonical(written), split_unit(ends[-1])[1]
+        if unit and (in_si := converter(unit, describe(key).unit)(1.0)) != 1:
+            print(f"{key} is {parameters[key] / in_si:.{DIGITS}g} {unit}.")
 
 
 def _print_conditions(optimum: Optimum) -> None:
@@ -27,7 +40,7 @@ def _print_conditions(optimum: Optimum) -> None:
     print_table(rows, ["", "start", *map(labelled, optimum.conditions[0].best)], DIGITS)
 
 
-def print_optimum(optimum: Optimum, as_json: bool) -> None:
+def print_optimum(optimum: Optimum, vary: Bounds, as_json: bool) -> None:
     if as_json:
         names = "feasible converged objective value parameters limited active start cases reason"
         print_json(**attributes(optimum, f"{names} worst conditions samples remarks"))
@@ -39,6 +52,7 @@ def print_optimum(optimum: Optimum, as_json: bool) -> None:
     best = {optimum.objective: optimum.value} | optimum.parameters | limited
     rows = ([labelled(name), optimum.start[name], value] for name, value in best.items())
     print_table(rows, ["", "start", "best"], DIGITS)
+    _print_in_typed_units(optimum.parameters, vary)
     if optimum.conditions:
         _print_conditions(optimum)
     print(f"\nThe best of {optimum.cases:,} cases, confirmed on Radau.", end=" ")
