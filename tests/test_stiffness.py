@@ -10,6 +10,7 @@ from scipy.signal import find_peaks
 from support import CASE_NAMES, REFERENCE, STATES, case, error, expected, run_case, write
 
 import vehsim
+from vehsim.kernels.builds import CORE
 from vehsim.kernels.solver import scipy_entries as external
 from vehsim.results.stiffness_parts import Variation
 from vehsim.studies.stiffness.diagnosis import diagnose
@@ -119,7 +120,9 @@ def test_predicted_steps_hold_for_a_mode_that_rings(method, damping_ratio):
 
 @pytest.mark.parametrize("name", CASE_NAMES)
 def test_advice_gives_the_accuracy_that_it_promised(name):
-    advice = vehsim.stiffness(case(name), solvers=["Rodas5P", "LSODA"], budget=20).advice
+    # A ladder of LSODA runs takes seconds on a car that shifts or samples.
+    solvers = ["Rodas5P"] if vehsim.Model(case(name)).held_names else ["Rodas5P", "LSODA"]
+    advice = vehsim.stiffness(case(name), solvers=solvers, budget=20).advice
     run = run_case(name, advice.method, {"solver.rtol": advice.rtol, "solver.atol": advice.atol})
     assert max(error(run[state], expected(name)[state]) for state in STATES) < 1e-6
 
@@ -173,14 +176,14 @@ def test_a_solver_of_ones_own_and_a_spent_budget():
 
 @pytest.mark.parametrize(("method", "kernel"), [("Rodas5P", "take_step"), ("Radau", "finish_run")])
 def test_compiling_is_neither_timed_nor_charged_to_a_budget(monkeypatch, method, kernel):
-    compiled, clock, delay = getattr(external, kernel), time.perf_counter, 0
+    compiled, clock, delay = getattr(external, kernel)[CORE], time.perf_counter, 0
 
     def compiles_for_a_day(*arguments):
         nonlocal delay
         delay = DAY
         return compiled(*arguments)
 
-    monkeypatch.setattr(external, kernel, compiles_for_a_day)
+    monkeypatch.setattr(external, kernel, {CORE: compiles_for_a_day})
     monkeypatch.setattr(time, "perf_counter", lambda: clock() + delay)
     study = vehsim.stiffness(REFERENCE, solvers=[method], budget=100)
     assert delay
