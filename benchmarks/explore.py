@@ -8,11 +8,8 @@ ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 from browser import chromium, exploring, handle_of, visit  # noqa: E402
 
-WLTC = ("driver.speed=null", "driver.cycle=wltc", "stop.time=1800")
-CARS = {
-    "`formula_student`": ([ROOT / "configs" / "formula_student.yaml"], 40),
-    "An electric car over 1,800 s": ([ROOT / "tests" / "cases" / "town_electric.yaml", *WLTC], 8),
-}
+# The second drives for 1,800 s.
+MOVES = {"formula_student": 40, "electric_range": 8}
 # Times from a key's press to the first idle moment after the last panel is painted with new data.
 STOPWATCH = """() => {
     const panels = [...Bokeh.index.all_views()].filter((view) => view.model.type == "Figure")
@@ -42,9 +39,12 @@ def laps(page, key: str, count: int) -> list[float]:
 
 
 if __name__ == "__main__":
-    print("| Car | Moves | Median (ms) | Slowest (ms) |\n|---|--:|--:|--:|")
+    print("| Example | Moves | Median (ms) | Slowest (ms) |\n|---|--:|--:|--:|")
     with chromium() as browser:
-        for name, (arguments, count) in CARS.items():
-            with exploring(*arguments) as address, browser.new_page() as page:
+        for name, count in MOVES.items():
+            with (
+                exploring(ROOT / "configs" / f"{name}.yaml") as address,
+                browser.new_page() as page,
+            ):
                 times = laps(visit(page, address), "drive.gear_ratio", count)
-            print(f"| {name} | {count} | {statistics.median(times):.0f} | {max(times):.0f} |")
+            print(f"| `{name}` | {count} | {statistics.median(times):.0f} | {max(times):.0f} |")

@@ -35,8 +35,10 @@ def photograph_explorer() -> bytes:
 
 if __name__ == "__main__":
     sprint = vehsim.simulate(CONFIGS / "formula_student.yaml")
+    geared = vehsim.simulate(CONFIGS / "formula_student_combustion.yaml")
     pictures = {
         "sprint": picture_of(plot_runs(sprint, title="Formula Student")),
+        "geared": picture_of(plot_runs(geared, title="Formula Student, combustion")),
         "gears": picture_of(plot_sweep(vehsim.simulate_many(CONFIGS / "gear_sweep.yaml"))),
         "stiffness": picture_of(plot_stiffness(vehsim.stiffness(CONFIGS / "simscape_tire.yaml"))),
     }

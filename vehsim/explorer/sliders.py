@@ -16,7 +16,8 @@ MOST_USUAL, MOST_SLIDERS = 8, 40
 _WHERE_SET = (
     "controller.parameters.*",
     "drive.gear_ratio",
-    f"{SHIFT_SPEED}*",
+    SHIFT_SPEED,
+    f"{SHIFT_SPEED}.[12]",
     "drive.clutch.launch_speed",
     "drive.torque",
     "brakes.*_torque",
@@ -30,9 +31,9 @@ _WHERE_SET = (
     "drive.gearbox.shift_time",
     "road.grade",
     "initial.speed",
+    "vehicle.drag_area",
     "vehicle.com_height",
     "vehicle.rear_weight_fraction",
-    "vehicle.drag_area",
     "drive.throttle",
     "vehicle.wheel_inertia",
 )

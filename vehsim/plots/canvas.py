@@ -40,6 +40,7 @@ class Sheet(Figure):
         # The layout leaves room for the title alone, so blank lines in it hold the rest.
         blanks = "\n" * sum(1 + line.count("\n") for line in lines)
         above = self.suptitle(heading + blanks, fontsize=13, fontweight="bold")
+        self.set_figheight(self.get_figheight() + 0.3 * (1 + above.get_text().count("\n")))
         if lines:
             self.add_artist(
                 Annotation(

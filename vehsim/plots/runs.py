@@ -85,7 +85,7 @@ def _grid(chart: Chart) -> tuple[Sheet, list[Any]]:
     rows, (width, height) = math.ceil(count / columns), PANEL_INCHES
     if columns == 1:
         width, height = LONE_PANEL_INCHES
-    extra = 1.3 + 0.2 * len(chart.layers)
+    extra = 0.7 + 0.2 * len(chart.layers)
     figure = Sheet(figsize=(width * columns, height * rows + extra), layout="constrained")
     panels: list[Any] = []
     for i in range(count):

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from ..results.display import axis_label, display_unit, in_a_sentence, title_of
 from ..results.stiffness import Stiffness
-from ..results.stiffness_parts import STABILITY_LIMITS, Variation
+from ..results.stiffness_parts import Variation
 from ..studies.sensitivity import CONFIDENCE, Sensitivity
 from .canvas import COLOURS, GREY, colour, legend, literal, panels
 from .styles import SHAPES
@@ -64,13 +64,11 @@ def _draw_steps(panel: Any, study: Stiffness, shades: dict[str, str]) -> None:
             rasterized=True,
         )
     diagnosis = study.diagnosis
-    decaying = diagnosis.eigenvalues.real < 0
-    fastest = abs(diagnosis.eigenvalues).max(axis=1, where=decaying, initial=1e-300)
-    limit = STABILITY_LIMITS["RK45"] / fastest
+    limit = 1 / np.maximum(diagnosis.forced_rate("RK45"), 1e-300)
     panel.plot(
         diagnosis.time,
         np.where(limit < diagnosis.time[-1], limit, np.nan),
-        color="black",
+        color=GREY,
         linewidth=1,
         label="RK45's stability limit",
     )
@@ -107,7 +105,7 @@ def _draw_variation(axes: list[Any], varied: Variation, shades: dict[str, str]) 
                 linewidth=1,
                 color=shades[method],
             )
-    forced = varied.decay_integral / STABILITY_LIMITS["RK45"]
+    forced = varied.forced_steps
     axes[0].plot(
         values, forced, "--", color="black", linewidth=1, label="forced on RK45 by stability"
     )
@@ -143,7 +141,7 @@ def plot_stiffness(study: Stiffness, *, title: str | None = None) -> Figure:
         *axes[2].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False
     )
     verdict, _, evidence = study.diagnosis.verdict.partition(". ")
-    figure.set_figheight(figure.get_figheight() + 1.5)
+    figure.set_figheight(figure.get_figheight() + 0.9)
     figure.set_title(" – ".join(filter(None, (title, verdict))), [evidence])
     return figure
 
@@ -151,7 +149,7 @@ def plot_stiffness(study: Stiffness, *, title: str | None = None) -> Figure:
 def plot_sensitivity(study: Sensitivity) -> Figure:
     """First-order and total indices as bars, the most important on top."""
     figure, [panel] = panels(1)
-    figure.set_figheight(2.1 + 0.55 * len(study.indices))
+    figure.set_figheight(1.6 + 0.55 * len(study.indices))
     rows = np.arange(len(study.indices))
     for i, (part, label) in enumerate((("total", "total"), ("first_order", "first order"))):
         values = np.array([getattr(index, part) for index in study.indices.values()])

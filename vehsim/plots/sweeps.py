@@ -191,6 +191,5 @@ def plot_sweep(batch: Batch, metric: str | None = None, *, title: str | None = N
             f"the sweep did not keep {metric}. {suggestion(metric, batch.metrics + batch.signals)}"
         )
     result, subtitle = _titles(batch, metric)
-    figure.set_figheight(figure.get_figheight() + 0.6)
     figure.set_title(" – ".join(filter(None, (title, result))), [subtitle])
     return figure
