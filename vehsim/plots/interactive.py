@@ -129,16 +129,15 @@ class LinkedPlots:
         if "gear" in panel.curves:
             plot.yaxis.ticker.min_interval = 1
 
-    def _draw_marks(self, plots: list[Any], chart: Chart) -> None:
+    def _draw_marks(self, plot: Any, chart: Chart) -> None:
+        """On one panel only: rules through the others would have them all painted twice."""
         markers = []
         for i in range(len(chart.layers)):
             marks = self._sources[i, "marks"]
             style = {"size": 9, "fill_color": "white", "line_color": colour(i), "source": marks}
-            markers.append(plots[0].scatter("x", "y", marker="marker", **style))
+            markers.append(plot.scatter("x", "y", marker="marker", **style))
         tooltips = [("mark", "@label")]
-        plots[0].add_tools(models.HoverTool(renderers=markers, tooltips=tooltips, visible=False))
-        for plot in plots:
-            plot.vspan("x", source=self._sources[0, "marks"], line_color=GREY, line_dash="dotted")
+        plot.add_tools(models.HoverTool(renderers=markers, tooltips=tooltips, visible=False))
 
     def _grid(self, chart: Chart) -> Any:
         count, (shared, *own) = len(chart.panels), self._ranges
@@ -154,12 +153,14 @@ class LinkedPlots:
             plot.yaxis.axis_label = panel.label
             plot.xaxis.axis_label, plot.xaxis.visible = chart.x_label, i >= count - columns
             plot.yaxis.ticker.desired_num_ticks = 4
-            plot.axis.axis_label_text_font_style, plot.axis.minor_tick_line_color = "normal", None
+            plot.axis.ticker.num_minor_ticks = 0
+            plot.border_fill_color = plot.background_fill_color = None
+            plot.axis.axis_label_text_font_style = "normal"
             plot.axis.axis_label_text_font_size = "12px"
             plot.add_tools(models.CrosshairTool(overlay=cursor, visible=False))
             self._draw_panel(plot, chart, panel)
             plots.append(plot)
-        self._draw_marks(plots, chart)
+        self._draw_marks(plots[0], chart)
         grid = gridplot(plots, ncols=columns, sizing_mode="stretch_width", toolbar_location="right")
         grid.toolbar.logo = None
         return grid
