@@ -10,8 +10,6 @@ from ..declarations.block import Array
 from ..declarations.methods import EXPLICIT, IMPLICIT
 from .stiffness_modes import Oscillation, forced_rates, typical_oscillations
 
-# The largest h·|λ| on the negative real axis at which each explicit method is stable.
-STABILITY_LIMITS = {"RK45": 3.3066, "DOP853": 6.39}
 OUT_OF_BUDGET = "budget"
 
 
