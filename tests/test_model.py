@@ -10,8 +10,8 @@ from test_powertrain import BRIEF_UPSHIFTS, geared_for
 
 import vehsim
 
-HOLDING = ["geared_sprint", "clutch_dump", "every_state", "town_geared", "wet_launch"]
-HOLDING += ["pi_traction", "sampled_brake"]
+HOLDING_KEYS = {"drive.gearbox.shift_time", "controller.period"}
+HOLDING = [name for name in CASE_NAMES if HOLDING_KEYS & case(name).values.keys()]
 
 
 def solve(model, span, y, rtol=1e-10, method="LSODA", **options):

@@ -49,6 +49,7 @@ REFUSALS = {
         ({"controller.period": 0.01}, "needs a `law`"),
         ({"controller": {"period": 1e-6, "law": "torque = 1"}, "stop.time": 1e3}, "samples"),
     ],
+    "pi_traction": [({"controller.parameters.kpp": 5}, "never reads it. Did you mean kp")],
     "town_geared": [({SHIFT_SPEED: None}, "shift_speed.*is missing. A car with a driver")],
     "town_electric": [
         ({"drive.torque": 5}, "drive.torque.*cannot go with a driver"),

@@ -1,5 +1,6 @@
 """The `controller` section: a law, with its parameters and memory."""
 
+import re
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -8,6 +9,7 @@ from ...declarations.block import fields
 from ...declarations.keys import MEMORY, PARAMETER, Values
 from ...declarations.options import names_under
 from ...declarations.parameters import Controller
+from ...errors import suggestion
 from .. import limits
 from ..law.names import Names
 from ..law.parse import Law, LawError, parse_law
@@ -51,6 +53,18 @@ def _read_law(given: dict[str, Entry], values: dict[str, Any]) -> None:
         raise replace(place, line=line).error(f"line {error.line} of the law: {error}") from None
 
 
+def _check_overrides_are_read(given: dict[str, Entry], values: Values) -> None:
+    """A misspelt override would otherwise be a new parameter, and change nothing."""
+    if "parameters" not in given or (given.get("law") or given["file"]).file is None:
+        return
+    words = set(re.findall(r"\w+", values[LAW].lower()))
+    parameters = given["parameters"].children()
+    read = [name for name in parameters if name.lower() in words]
+    for name, entry in parameters.items():
+        if entry.file is None and name not in read:
+            raise entry.error(f"the law never reads it. {suggestion(name, read) if read else ''}")
+
+
 def _check_names(entry: Entry, values: Values) -> None:
     """A function's parameters and memory keep to a law's rules, or one could hide an input."""
     try:
@@ -67,6 +81,7 @@ def read_controller(entry: Entry) -> dict[str, Any]:
             values[number.key] = number.number(NUMERIC[number.key])
     if given.keys() & {"law", "file"}:
         _read_law(given, values)
+        _check_overrides_are_read(given, values)
         return values
     _check_names(entry, values)
     if "function" in given:
