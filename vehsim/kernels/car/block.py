@@ -99,6 +99,18 @@ class Patch(Block):
     by_both: float
 
 
+class RootSearch(Block):
+    """What is known of the load's residual before its root is sought, and how near to come."""
+
+    tolerance: float
+    """As a share of the static load."""
+    slope_share: float
+    """The residual falls by this, less the share of the load that the force transfers."""
+    overshoot: float
+    curvature: float
+    """A bound on how the slope changes with the load's logarithm."""
+
+
 class Pieces(Block):
     """The stretch of time and road over which every input is smooth."""
 
@@ -142,7 +154,7 @@ class Car(Parameters):
     inverse_radius: float
     inverse_efficiency: float
     inverse_motor_inertia: float
-    overshoot: float
+    root_search: RootSearch
     gear_count: int
     last_curve_speed: float
     rev_limit: float

@@ -74,7 +74,7 @@ def set_rates(car: Car) -> None:
 def evaluate(car: Car, load_guess: float) -> None:
     """From `car.time` and `car.state` to `car.rate`, on the inputs' present pieces."""
     set_conditions(car)
-    solve_load(car, load_guess)
+    solve_load(car, car.root_search, load_guess, False)
     set_rates(car)
 
 

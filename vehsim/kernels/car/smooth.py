@@ -2,8 +2,8 @@
 
 from ...declarations.parameters import SlipControl
 from ..jit import inlined_kernel, kernel
-from ..lanes.maths import TINY, clip, exp
-from ..lanes.primitives import any_of, copysign, fma, maximum
+from ..lanes.maths import TINY, clip, moderate_exp
+from ..lanes.primitives import any_of, copysign, fma, maximum, minimum
 
 # m/s: friction turns round over this speed, and the tire's shifts fade in over the next.
 CREEP_SPEED = 0.001
@@ -42,7 +42,7 @@ def saturation(u: float) -> float:
     """tanh(u)."""
     if not any_of(abs(u) < 20.0):
         return copysign(1.0, u)
-    decay = exp(-2.0 * abs(u))
+    decay = moderate_exp(-2.0 * minimum(20.0, abs(u)))
     return copysign((1.0 - decay) / (1.0 + decay), u)
 
 

@@ -9,7 +9,7 @@ from .battery import forget_patch
 from .block import Car, input_at
 from .controller import copy_cells
 from .gearbox import set_gear, starting_gear
-from .loads import prepare_bracket, resting_load
+from .loads import prepare_search
 from .motion import set_tire
 from .road import set_weight
 
@@ -36,7 +36,7 @@ def prepare_car(car: Car) -> None:
     set_gear(car)
     set_tire(car)
     set_weight(car)
-    prepare_bracket(car, resting_load(car))
+    prepare_search(car)
 
 
 @kernel

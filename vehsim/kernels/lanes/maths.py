@@ -7,8 +7,18 @@ import math
 
 import numpy as np
 
-from ..jit import in_place_of, kernel
-from .primitives import copysign, fma, maximum, minimum, polynomial, power_of_two, rint, select
+from ..jit import in_place_of, inlined_kernel, kernel
+from .primitives import (
+    any_of,
+    copysign,
+    fma,
+    maximum,
+    minimum,
+    polynomial,
+    power_of_two,
+    rint,
+    select,
+)
 
 # fmt: off
 ATAN_TAIL = (
@@ -70,14 +80,32 @@ def cos(x: float) -> float:
     return _sin_past(x, half_turns - 0.5, half_turns)
 
 
+@inlined_kernel
+def _exp_near_zero(r: float) -> float:
+    return 1.0 + fma(r * r, polynomial(r, EXP_TAIL), r)
+
+
+@inlined_kernel
+def _exp_and_doublings(x: float) -> tuple[float, float]:
+    doublings = rint(x * (1 / LN2))
+    return _exp_near_zero(fma(doublings, -LN2_REST, fma(doublings, -LN2, x))), doublings
+
+
+@inlined_kernel
+def moderate_exp(x: float) -> float:
+    """For |x| up to 700."""
+    mantissa, doublings = _exp_and_doublings(x)
+    return mantissa * power_of_two(doublings)
+
+
 @in_place_of(np.exp)
 def exp(x: float) -> float:
-    x = minimum(710.0, maximum(-746.0, x))
-    doublings = rint(x * (1 / LN2))
-    r = fma(doublings, -LN2_REST, fma(doublings, -LN2, x))
+    # The rest would give the same bits, with no doublings.
+    if not any_of(abs(x) > 0.49 * LN2):
+        return _exp_near_zero(x)
+    mantissa, doublings = _exp_and_doublings(minimum(710.0, maximum(-746.0, x)))
     # Two factors, so that overflow and gradual underflow come out right.
     half = rint(0.5 * doublings)
-    mantissa = 1.0 + fma(r * r, polynomial(r, EXP_TAIL), r)
     return mantissa * power_of_two(half) * power_of_two(doublings - half)
 
 

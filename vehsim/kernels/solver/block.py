@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ...declarations.block import Block
 from ...declarations.outputs import EXTREMES, Durations, Effort, Ledger
-from ..car.block import Car
+from ..car.block import Car, RootSearch
 from ..car.states import Packed
 from ..lanes.memory import viewer
 from ..lanes.primitives import LANES
@@ -51,7 +51,19 @@ class Extreme(Block):
     samples: Samples
 
 
+class Forecast(Block):
+    """Where the load's last root was, and how the next will follow from it."""
+
+    slip: float
+    static_load: float
+    first_static_load: float
+    by_slip: float
+    by_static_load: float
+    search: RootSearch
+
+
 class Rodas(Block):
+    forecast: Forecast
     next_step: float
     """0 until the first Jacobian suggests one."""
     growth_limit: float

@@ -9,15 +9,16 @@ from typing import Annotated
 from ...declarations.block import Block
 from ...declarations.states import CORE_STATES, MOST_STATES, POSITION, SPEED, WHEEL_SPEED
 from ..car.block import Car
-from ..car.loads import load_residual
+from ..car.loads import load_residual, residual_with
 from ..car.motion import set_conditions, set_rates
 from ..car.smooth import CREEP_SPEED, smooth_max_slope
 from ..car.states import SIZES, Packed, rate_of, set_state, slot
 from ..jit import inlined_kernel, kernel
 from ..lanes.memory import cells
 from ..lanes.primitives import copysign, fma, minimum, select
+from ..tire.forces import depends_on_speed
 
-RELATIVE_STEP = 1e-8
+RELATIVE_STEP, TYPICAL_SLIP = 1e-8, 0.1
 # Inputs are nearly linear over a piece, so a longer step loses less to rounding.
 SHARE_OF_PIECE = 1e-7
 FEW_ULP = 1e-15
@@ -33,7 +34,12 @@ class Jacobian(Block):
     state: Packed
     rate: Packed
     load: float
+    force: float
+    slip: float
     residual: float
+    slope: float
+    """How the residual falls with the load."""
+    force_by_slip: float
     by_residual: Packed
     """What the load's response to a unit of residual does."""
 
@@ -50,10 +56,20 @@ def coupled(i: int) -> int:
 
 
 @kernel
-def _difference(car: Car, jacobian: Jacobian, column: list[float], step: float) -> None:
-    """Fill a column from the state to which the car was nudged."""
+def _difference(
+    car: Car, jacobian: Jacobian, column: list[float], step: float, new_tire: bool
+) -> None:
+    """Fill a column from the state to which the car was nudged.
+
+    Unless the nudge has changed the tire itself, its force follows from its slip.
+    """
     set_conditions(car)
-    residual = load_residual(car, jacobian.load) - jacobian.residual
+    if new_tire:
+        load_residual(car, jacobian.load)
+    else:
+        force = fma(jacobian.force_by_slip, car.tire_slip - jacobian.slip, jacobian.force)
+        residual_with(car, jacobian.load, force)
+    residual = car.residual - jacobian.residual
     set_rates(car)
     per_step = 1.0 / step
     for i in range(coupled_count(car)):
@@ -113,7 +129,7 @@ def _difference_states(car: Car, jacobian: Jacobian) -> None:
         set_state(car, jacobian.time, jacobian.state)
         _nudge(car, slot(car, n))
         column, step = jacobian.by_state[n], _moved(car, jacobian, n)
-        _difference(car, jacobian, column, step)
+        _difference(car, jacobian, column, step, n == SPEED and depends_on_speed(car.tire))
         for earlier in range(turn):
             follower = _in_turn(car, earlier)
             share = -_moved(car, jacobian, follower) / step
@@ -123,11 +139,15 @@ def _difference_states(car: Car, jacobian: Jacobian) -> None:
 
 
 @kernel
-def _difference_load(car: Car, jacobian: Jacobian) -> None:
-    load = jacobian.load
-    grounded = (load > 0.0) & (load < car.total_load)
-    fall = jacobian.residual - load_residual(car, fma(RELATIVE_STEP, car.static_load, load))
-    per_fall = select(grounded, 1.0 / fall, 0.0)
+def _difference_tire(car: Car, jacobian: Jacobian) -> None:
+    load, slip = jacobian.load, jacobian.slip
+    car.tire_slip = fma(RELATIVE_STEP, abs(slip) + TYPICAL_SLIP, slip)
+    load_residual(car, load)
+    jacobian.force_by_slip = (car.now.tire_force - jacobian.force) / (car.tire_slip - slip)
+    car.tire_slip, heavier = slip, fma(RELATIVE_STEP, car.static_load, load)
+    fall = jacobian.residual - load_residual(car, heavier)
+    jacobian.slope = fall / (heavier - load)
+    per_fall = select((load > 0.0) & (load < car.total_load), 1.0 / fall, 0.0)
     set_rates(car)
     for i in range(coupled_count(car)):
         n = coupled(i)
@@ -139,16 +159,18 @@ def linearise(car: Car, jacobian: Jacobian) -> None:
     """Fill in the Jacobian, straight after `evaluate`."""
     t, x = car.time, car.state.position
     jacobian.time, jacobian.load, jacobian.residual = t, car.now.rear_load, car.residual
+    jacobian.force, jacobian.slip = car.now.tire_force, car.tire_slip
     for n in range(car.state_count):
         jacobian.state[n], jacobian.rate[n] = cells(car.state)[slot(car, n)], rate_of(car, n)
-    _difference_load(car, jacobian)
+    _difference_tire(car, jacobian)
     _difference_states(car, jacobian)
+    tire_varies = car.uses.varying_tire or car.uses.slip_angle
     if car.uses.time:
         moved = t + fma(SHARE_OF_PIECE, car.pieces.shortest_time, FEW_ULP * abs(t))
         set_state(car, moved, jacobian.state)
-        _difference(car, jacobian, jacobian.by_time, moved - t)
+        _difference(car, jacobian, jacobian.by_time, moved - t, tire_varies)
     if car.uses.distance:
         set_state(car, t, jacobian.state)
         length = minimum(1.0, car.pieces.ahead - car.pieces.behind)
         car.state.position += fma(SHARE_OF_PIECE, length, FEW_ULP * abs(x))
-        _difference(car, jacobian, jacobian.by_state[POSITION], car.state.position - x)
+        _difference(car, jacobian, jacobian.by_state[POSITION], car.state.position - x, tire_varies)

@@ -6,16 +6,16 @@ It has no Newton loop, so lanes stay in step, each with its own time and step si
 import math
 
 from ...declarations.outputs import FAILED
-from ..car.motion import evaluate
 from ..car.states import SIZES, rate_of, set_state, slot
 from ..jit import kernel
-from ..lanes.maths import TINY, exp
+from ..lanes.maths import TINY, moderate_exp
 from ..lanes.memory import cells
 from ..lanes.primitives import fma, maximum, minimum, negated, rough_log2, select
 from .block import RUNNING, RunState
 from .events import longest_step
 from .extremes import END, MIDDLE, START, note_forces
 from .force_control import force_error, note_tire_acceleration
+from .forecast import evaluate_stage, renew_forecast, rewind_forecast, start_forecast
 from .jacobian import coupled, coupled_count, linearise
 from .linear import invert, solve
 from .step import FEWEST_TERMS
@@ -29,14 +29,8 @@ STRETCH = 1.05
 @kernel
 def start_rodas(run: RunState) -> None:
     run.step.terms = FEWEST_TERMS
+    start_forecast(run)
     run.rodas.next_step, run.rodas.growth_limit = 0.0, MOST_GROWTH
-
-
-@kernel
-def _evaluate(run: RunState) -> None:
-    evaluate(run.car, run.load_guess)
-    run.load_guess = run.car.now.rear_load
-    run.effort.root_iterations += run.car.root_calls
 
 
 @kernel
@@ -67,7 +61,7 @@ def _take_stages(run: RunState, h: float) -> None:
             cells(car.state)[slot(car, n)], right[n] = value, carried * per_h
         if i > 0:
             car.time = fma(NODES[i], h, step.start)
-            _evaluate(run)
+            evaluate_stage(run, True)
         for n in range(car.state_count):
             right[n] += rate_of(car, n) if i > 0 else jacobian.rate[n]
         if car.uses.time:
@@ -98,7 +92,7 @@ def _complete(run: RunState) -> float:
 @kernel
 def _control(run: RunState, h: float, error: float, accepted: bool) -> None:
     rodas = run.rodas
-    ideal = SAFETY * exp(rough_log2(error + TINY) * (-math.log(2) / 5))
+    ideal = SAFETY * moderate_exp(rough_log2(error + TINY) * (-math.log(2) / 5))
     factor = select(error < math.inf, maximum(MOST_SHRINKAGE, ideal), MOST_SHRINKAGE)
     # A step that a knot cut short says little about the next.
     most = maximum(rodas.growth_limit * h, select(accepted, rodas.next_step, 0.0))
@@ -115,10 +109,11 @@ def attempt_step(run: RunState) -> bool:
     """Try one step in every lane, and give the lanes in which it is accepted."""
     step, car = run.step, run.car
     set_state(car, step.start, step.first)
-    _evaluate(run)
+    evaluate_stage(run, False)
     note_tire_acceleration(run)
     note_forces(run, START)
     linearise(car, run.jacobian)
+    renew_forecast(run)
     _choose_end(run)
     h = step.end - step.start
     _take_stages(run, h)
@@ -128,6 +123,7 @@ def attempt_step(run: RunState) -> bool:
     note_forces(run, MIDDLE)
     accepted = (run.status == RUNNING) & (error <= 1.0)
     _control(run, h, error, accepted)
+    rewind_forecast(run, accepted)
     run.rhs_calls += STAGES
     run.effort.jacobians += 1.0
     run.effort.factorisations += 1.0

@@ -61,6 +61,12 @@ def peak_fx(tire: TireBlock, fz: float) -> float:
 
 
 @kernel
+def depends_on_speed(tire: TireBlock) -> bool:
+    """Other than through its slip."""
+    return tire.has_shifts or tire.kind == BRUSH
+
+
+@kernel
 def past_peak(tire: TireBlock, fz: float, kappa: float) -> float:
     """Above 0 beyond the peak of Fx in pure slip. A brush tire has none."""
     if tire.kind == BRUSH:

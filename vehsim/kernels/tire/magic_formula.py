@@ -55,17 +55,17 @@ def load_change(tire: TireBlock, fz: float) -> float:
 def longitudinal_curve(tire: TireBlock, fz: float, kappa: float) -> Curve:
     p, dfz = tire.coefficients, load_change(tire, fz)
     # The branches come first, so that few values have to be saved across them.
-    stiffness_per_load = on_line(tire.stiffness_x, dfz)
+    c, mu = tire.shape_x, on_line(tire.friction_x, dfz)
+    b = on_line(tire.stiffness_x, dfz) / fma(c, mu, TINY)
     if tire.has_exponent:
-        stiffness_per_load = stiffness_per_load * exp(minimum(LARGEST_EXPONENT, p.PKX3 * dfz))
+        b = b * exp(minimum(LARGEST_EXPONENT, p.PKX3 * dfz))
     kx, sv = kappa, 0.0
     if tire.has_shifts:
         kx = fma(on_line(tire.shift_x, dfz), tire.shift_scale, kappa)
         sv = fz * on_line(tire.offset_x, dfz) * tire.shift_scale
-    c, mu = tire.shape_x, on_line(tire.friction_x, dfz)
     side = select(kx < 0.0, tire.braking_curvature, tire.driving_curvature)
     e = minimum(1.0, fma(fma(p.PEX3, dfz, p.PEX2), dfz, p.PEX1) * side)
-    return stiffness_per_load / fma(c, mu, TINY), c, mu * fz, e, kx, sv
+    return b, c, mu * fz, e, kx, sv
 
 
 @kernel
