@@ -44,6 +44,7 @@ def _option_cells(values: Values) -> dict[str, Any]:
         "aero": uses("vehicle.drag_area", "vehicle.downforce_area"),
         "motor_limit": uses("drive.torque_curve", "drive.power_limit", "battery.power_limit"),
         "torque_curve": uses("drive.torque_curve"),
+        "held_limit": uses("drive.throttle") and "controller" not in fitted,
         "throttle": uses("drive.throttle"),
         "traction_control": uses("drive.traction_control.slip"),
         "efficiency": uses("drive.efficiency"),
@@ -108,5 +109,9 @@ def car_cells(values: Values, states: tuple[str, ...]) -> dict[str, Any]:
         _option_cells(values) | tire_cells(values) | number_cells(own) | _powertrain_cells(values)
     )
     cells |= _varying_cells(values) | {"state_count": len(states)}
+    turning = next(
+        name for name in ("motor_speed", "gearing_speed", "wheel_speed") if name in states
+    )
+    cells["limit_piece.state"] = states.index(turning)
     cells |= {f"state_slots.{n}": list(ALL_STATES).index(name) for n, name in enumerate(states)}
     return {f"car.{path}": value for path, value in cells.items()}

@@ -25,6 +25,8 @@ class Uses(Block):
     aero: bool
     motor_limit: bool
     torque_curve: bool
+    held_limit: bool
+    """The torque follows its limit, so each corner of that ends a piece."""
     throttle: bool
     traction_control: bool
     efficiency: bool
@@ -120,6 +122,18 @@ class Pieces(Block):
     ahead: float
 
 
+class LimitPiece(Block):
+    """A range of speed over which the motor's limit is one line, or the power limit."""
+
+    state: int
+    """The packed state that turns the motor, in whose units the range is."""
+    low: float
+    high: float
+    at_rest: float
+    slope: float
+    by_power: float
+
+
 class Car(Parameters):
     """A car's parameters, values derived from them, and all that holds at one moment."""
 
@@ -131,6 +145,7 @@ class Car(Parameters):
     state_count: int
     state_slots: Annotated[list[int], MOST_STATES]
     pieces: Pieces
+    limit_piece: LimitPiece
     horizon: float
     """A time at which a step must end, besides the knots."""
 
@@ -182,6 +197,8 @@ class Car(Parameters):
     static_load: float
     """The rear load with no load transfer."""
     tire_slip: float
+    felt_slip: float
+    """After relaxation. The tire sees this within its limits."""
     controlled_slip: float
     overrun: float
     """Slip along the motion, faded out at rest."""

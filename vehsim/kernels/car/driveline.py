@@ -5,7 +5,7 @@ from ..lanes.maths import clip, sign
 from ..lanes.primitives import fma, maximum, select
 from .block import Car
 from .driver import apply_brakes, driver_demand
-from .motor import configured_demand, torque_limit
+from .motor import configured_demand, held_torque_limit, torque_limit
 from .smooth import fade, reverse_share, saturation, within_slip
 
 # rad/s: the clutch's friction turns round over the first, and it bites over the second.
@@ -90,7 +90,8 @@ def set_drive_torque(car: Car) -> None:
     now.motor_speed = car.state.motor_speed if car.uses.clutch else car.ratio * gearing_speed(car)
     limit, request = car.drive.power_limit, car.drive.torque.now
     if car.uses.motor_limit:
-        limit = torque_limit(car, now.motor_speed)
+        speed = now.motor_speed
+        limit = held_torque_limit(car, speed) if car.uses.held_limit else torque_limit(car, speed)
         request = configured_demand(car, limit)
     if car.uses.driver:
         request = driver_demand(car, gearing_speed(car), limit)

@@ -93,7 +93,7 @@ def describe_motion(car: Car) -> None:
     """After `set_slip`, fill in the signals that need no force."""
     now, v = car.now, car.state.speed
     now.speed, now.tread_speed = v, car.state.wheel_speed * car.vehicle.wheel_radius
-    car.overrun = now.slip * sign(v) * moving(v)
+    car.overrun = (car.felt_slip if car.uses.relaxation else now.slip) * sign(v) * moving(v)
     if car.uses.driver:
         now.target_speed = car.driver.speed.now
         if car.target.size:

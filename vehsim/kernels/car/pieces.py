@@ -6,6 +6,7 @@ from ..jit import kernel
 from ..lanes.primitives import fma, maximum, minimum, select
 from .block import Car, input_at
 from .inputs import OVER_DISTANCE, seek
+from .motor import seek_limit
 
 
 @kernel
@@ -27,8 +28,10 @@ def _end_piece_by(car: Car, knot: float) -> None:
 
 
 @kernel
-def seek_pieces(car: Car, t: float, x: float) -> None:
-    pieces, end = car.pieces, car.stop.time
+def seek_pieces(car: Car) -> bool:
+    """For the car's time and state. Gives the lanes whose state had left its pieces."""
+    pieces, end, t, x = car.pieces, car.stop.time, car.time, car.state.position
+    has_left = (x < pieces.behind) | (x >= pieces.ahead)
     pieces.next_time = select(just_after(t) < car.horizon, car.horizon, end)
     pieces.shortest_time = end
     pieces.behind, pieces.ahead = -math.inf, math.inf
@@ -46,3 +49,4 @@ def seek_pieces(car: Car, t: float, x: float) -> None:
         _end_piece_by(car, select(car.held.shifting > 0.0, car.held.shift_end, end))
     if car.uses.controller:
         _end_piece_by(car, next_sample(car))
+    return has_left | seek_limit(car) if car.uses.held_limit else has_left

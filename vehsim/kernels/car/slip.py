@@ -16,7 +16,8 @@ def _relax(car: Car, speed: float) -> None:
     carcass, tire = car.state.carcass_slip, car.tire
     length = tire.relaxation_length / fma(carcass, carcass * SLIDING_SLIP**-2, 1.0)
     rate = speed * (car.now.slip - carcass) / fma(speed, tire.damping_time, length)
-    car.rate.carcass_slip, car.tire_slip = rate, fma(tire.damping_time, rate, carcass)
+    car.rate.carcass_slip = rate
+    car.felt_slip = car.tire_slip = fma(tire.damping_time, rate, carcass)
 
 
 @kernel

@@ -32,7 +32,7 @@ def prepare_car(car: Car) -> None:
     if car.uses.battery:
         forget_patch(car.working_patch)
         forget_patch(car.limiting_patch)
-    car.held.gear = 1.0
+    car.held.gear, car.limit_piece.low = 1.0, math.inf
     set_gear(car)
     set_tire(car)
     set_weight(car)

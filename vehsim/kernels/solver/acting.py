@@ -1,7 +1,6 @@
 """What happens between steps: first a shift ends or begins, and then the controller samples."""
 
 from ...declarations.outputs import FAILED
-from ...declarations.states import POSITION
 from ..car.controller import sample
 from ..car.gearbox import shift_if_due
 from ..car.motion import evaluate, set_conditions
@@ -10,15 +9,18 @@ from ..car.states import set_state
 from ..jit import kernel
 from ..lanes.primitives import any_of, select
 from .block import RUNNING, RunState
+from .step_size import expect_a_shock
 
 
 @kernel
 def _shift(run: RunState, lanes: bool) -> bool:
     car, held = run.car, run.car.held
-    held.shifting = select(lanes & (just_after(car.time) >= held.shift_end), 0.0, held.shifting)
+    ends = lanes & (held.shifting > 0.0) & (just_after(car.time) >= held.shift_end)
+    held.shifting = select(ends, 0.0, held.shifting)
     set_conditions(car)
     shifts = shift_if_due(car, lanes)
     run.shifts += select(shifts, 1.0, 0.0)
+    expect_a_shock(run, shifts | ends)
     return any_of(shifts)
 
 
@@ -49,5 +51,5 @@ def act(run: RunState) -> bool:
                 noteworthy = _shift(run, lanes)
             if car.uses.controller:
                 noteworthy = _sample(run, lanes) or noteworthy
-            seek_pieces(car, step.start, step.first[POSITION])
+            seek_pieces(car)
     return noteworthy

@@ -106,7 +106,7 @@ def _restore(run: RunState, case: int, row: int, times: Array, kept: Trajectorie
             cells(run)[int(car.held_rows[n - car.state_count])] = value
     if car.uses.gearbox:
         set_gear(car)
-    seek_pieces(car, car.time, car.state.position)
+    seek_pieces(car)
 
 
 @kernel

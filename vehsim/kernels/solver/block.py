@@ -67,6 +67,9 @@ class Rodas(Block):
     next_step: float
     """0 until the first Jacobian suggests one."""
     growth_limit: float
+    last_step: float
+    last_log_error: float
+    tolerances: Packed
     stages: Annotated[list[Packed], STAGES]
     right_side: Packed
     inverse: Matrix

@@ -57,6 +57,17 @@ def _level_crossing(step: Step, event: LevelEvent, until: float) -> float:
 
 
 @kernel
+def _may_leave(step: Step, state: int, low: float, high: float) -> bool:
+    return may_reach(step, state, high, -1.0) | may_reach(step, state, low, 1.0)
+
+
+@kernel
+def _leaving(step: Step, state: int, low: float, high: float) -> float:
+    above = first_crossing(step, state, _past(high, 1.0), -1.0, 0.0)
+    return min(above, first_crossing(step, state, _past(low, -1.0), 1.0, 0.0))
+
+
+@kernel
 def _stop_at(run: RunState, theta: float, status: int) -> None:
     if theta <= run.accepted_share:
         run.accepted_share, run.status, run.at_break = theta, status, 1.0
@@ -80,9 +91,10 @@ def _settle(run: RunState) -> None:
     """Cut one lane's step short at its first event, and note the milestones up to there."""
     step, car = run.step, run.car
     if car.uses.distance:
-        ahead = first_crossing(step, POSITION, _past(car.pieces.ahead, 1.0), -1.0, 0.0)
-        behind = first_crossing(step, POSITION, _past(car.pieces.behind, -1.0), 1.0, 0.0)
-        run.accepted_share = min(1.0, min(ahead, behind))
+        _stop_at(run, _leaving(step, POSITION, car.pieces.behind, car.pieces.ahead), RUNNING)
+    if car.uses.held_limit:
+        piece = car.limit_piece
+        _stop_at(run, _leaving(step, piece.state, piece.low, piece.high), RUNNING)
     if car.uses.gearbox:  # noqa: SIM102, so that the core's build leaves it out.
         if may_shift(run):
             _stop_at(run, first_shift(run), RUNNING)
@@ -110,8 +122,10 @@ def find_events(run: RunState, accepted: bool) -> None:
     if car.uses.gearbox:
         eventful = eventful | may_shift(run)
     if car.uses.distance:
-        eventful = eventful | may_reach(step, POSITION, car.pieces.ahead, -1.0)
-        eventful = eventful | may_reach(step, POSITION, car.pieces.behind, 1.0)
+        eventful = eventful | _may_leave(step, POSITION, car.pieces.behind, car.pieces.ahead)
+    if car.uses.held_limit:
+        piece = car.limit_piece
+        eventful = eventful | _may_leave(step, piece.state, piece.low, piece.high)
     for i in range(run.level_count):
         event = run.levels[i]
         near = may_reach(step, event.state, _edge(event, event.side), event.side)

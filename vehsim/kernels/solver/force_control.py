@@ -24,8 +24,8 @@ def note_tire_acceleration(run: RunState) -> None:
 
 
 @kernel
-def force_error(run: RunState) -> float:
-    """The error in the present step, over its tolerance."""
+def force_error(run: RunState, excused: float) -> float:
+    """The present step's error in acceleration, over its tolerance and what is `excused`."""
     car, step = run.car, run.step
     half, per_h = spread(0.5, step.start), 1.0 / (step.end - step.start)
     move_to(car, step, half)
@@ -37,4 +37,4 @@ def force_error(run: RunState) -> float:
     scale = maximum(run.peak_tire_acceleration, LEAST_FORCE * car.environment.gravity)
     # Over a tiny step, rounding in the speed is all that the slope shows.
     allowed = fma(FORCE_TOLERANCE * car.solver.rtol, scale, 1e-12 * abs(car.state.speed) * per_h)
-    return abs(car.rate.speed - implied) / allowed
+    return abs(car.rate.speed - implied) / (allowed + excused)

@@ -14,7 +14,7 @@ from ..car.smooth import ROLLING_SPEED
 from ..jit import inlined_kernel, kernel
 from ..lanes.maths import TINY, clip
 from ..lanes.memory import cells, rows_in
-from ..lanes.primitives import fma, maximum, minimum, select
+from ..lanes.primitives import any_of, fma, maximum, minimum, select, spread
 from ..tire.forces import past_peak
 from .block import SAMPLE_NODES, SAMPLE_WEIGHTS, RunState
 from .step import move_to, slope_at
@@ -22,6 +22,7 @@ from .step import move_to, slope_at
 DURATION_ROWS = rows_in(Durations)
 # A clutch slips once it is this near to all that it can pass, while it passes anything much.
 SLIPPING_SPEED, SLIPPING_SHARE = 4 * CLUTCH_CREEP, 0.01
+MAP_PARTS, FINE_RTOL = 6.0, 1e-5
 
 
 @inlined_kernel
@@ -108,12 +109,13 @@ def _book_durations(run: RunState, interval: float) -> None:
 
 
 @kernel
-def book_step(run: RunState, accepted: bool) -> None:
+def _book_stretch(run: RunState, start: float, share: float, accepted: bool) -> None:
+    """Book a share of the step, from a θ on."""
     car, step = run.car, run.step
     length = step.end - step.start
-    duration = select(accepted, run.accepted_share * length, 0.0)
+    duration = select(accepted, share * length, 0.0)
     for node in range(len(SAMPLE_NODES)):
-        weight, theta = SAMPLE_WEIGHTS[node], SAMPLE_NODES[node] * run.accepted_share
+        weight, theta = SAMPLE_WEIGHTS[node], fma(SAMPLE_NODES[node], share, start)
         if weight == 0.0 and not run.keeps_durations:
             continue
         move_to(car, step, theta)
@@ -126,3 +128,15 @@ def book_step(run: RunState, accepted: bool) -> None:
             _book_road(run, weight * duration)
         if run.keeps_durations:
             _book_durations(run, (SAMPLE_NODES[node] - SAMPLE_NODES[max(node - 1, 0)]) * duration)
+
+
+@kernel
+def book_step(run: RunState, accepted: bool) -> None:
+    """The solver does not see an efficiency map's corners, so with one a step is taken in parts."""
+    car, parts = run.car, spread(1.0, run.accepted_share)
+    if car.uses.battery and car.battery.motor_efficiency.speed_count:
+        parts = select(car.solver.rtol < FINE_RTOL, MAP_PARTS, parts)
+    share, part = run.accepted_share / parts, 0.0
+    while any_of(part < parts):
+        _book_stretch(run, part * share, share, accepted & (part < parts))
+        part += 1.0

@@ -1,7 +1,6 @@
 """Entries for someone else's solver, which remember nothing but the held values."""
 
 from ...declarations.block import Array
-from ...declarations.states import POSITION
 from ..car.gearbox import set_gear
 from ..car.loads import resting_load
 from ..car.pieces import seek_pieces
@@ -16,14 +15,15 @@ from .guards import margin
 def place_afresh(run: RunState, t: float, y: Array) -> None:
     set_state(run.car, t, y)  # type: ignore[arg-type]
     set_gear(run.car)
-    seek_pieces(run.car, t, y[POSITION])
+    seek_pieces(run.car)
     run.load_guess = resting_load(run.car)
 
 
 @Entry
 def next_knot(memory: Array, t: float) -> float:
     car = one_run(memory).car
-    seek_pieces(car, t, 0.0)
+    car.time = t
+    seek_pieces(car)
     return car.pieces.next_time
 
 

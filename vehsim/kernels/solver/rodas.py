@@ -3,49 +3,27 @@
 It has no Newton loop, so lanes stay in step, each with its own time and step size.
 """
 
-import math
-
-from ...declarations.outputs import FAILED
-from ..car.states import SIZES, rate_of, set_state, slot
+from ..car.states import rate_of, set_state, slot
 from ..jit import kernel
-from ..lanes.maths import TINY, moderate_exp
 from ..lanes.memory import cells
-from ..lanes.primitives import fma, maximum, minimum, negated, rough_log2, select
+from ..lanes.primitives import fma
 from .block import RUNNING, RunState
-from .events import longest_step
+from .error_control import step_error
 from .extremes import END, MIDDLE, START, note_forces
-from .force_control import force_error, note_tire_acceleration
+from .force_control import note_tire_acceleration
 from .forecast import evaluate_stage, renew_forecast, rewind_forecast, start_forecast
 from .jacobian import coupled, coupled_count, linearise
 from .linear import invert, solve
 from .step import FEWEST_TERMS
+from .step_size import choose_end, choose_next_step, start_step_size
 from .tableau import DENSE, GAMMA, NODES, STAGES, A, C, D
-
-SAFETY, MOST_GROWTH, MOST_SHRINKAGE = 0.85, 10.0, 0.1
-# A step may stretch this much to land on a knot.
-STRETCH = 1.05
 
 
 @kernel
 def start_rodas(run: RunState) -> None:
     run.step.terms = FEWEST_TERMS
     start_forecast(run)
-    run.rodas.next_step, run.rodas.growth_limit = 0.0, MOST_GROWTH
-
-
-@kernel
-def _choose_end(run: RunState) -> None:
-    car, step, rodas, jacobian = run.car, run.step, run.rodas, run.jacobian
-    fastest_rate = 0.0
-    for i in range(coupled_count(car)):
-        fastest_rate += abs(jacobian.by_state[coupled(i)][coupled(i)])
-    # A fifth of the fastest time constant, and no more than a hundredth of the run.
-    first_step = 1.0 / fma(5.0, fastest_rate, 100.0 / car.stop.time)
-    h = rodas.next_step = select(rodas.next_step == 0.0, first_step, rodas.next_step)
-    if car.uses.distance:
-        h = minimum(longest_step(run), h)
-    to_knot = fma(STRETCH, h, step.start) >= car.pieces.next_time
-    step.end = select(to_knot, car.pieces.next_time, step.start + h)
+    start_step_size(run)
 
 
 @kernel
@@ -72,10 +50,8 @@ def _take_stages(run: RunState, h: float) -> None:
 
 
 @kernel
-def _complete(run: RunState) -> float:
-    """Fill in the step's polynomial, and give the error of its end over the tolerance."""
+def _fill_polynomial(run: RunState) -> None:
     car, step, k = run.car, run.step, run.rodas.stages
-    error = 0.0
     for n in range(car.state_count):
         step.last[n] = cells(car.state)[slot(car, n)] + k[STAGES - 1][n]
         for r in range(FEWEST_TERMS):
@@ -83,25 +59,6 @@ def _complete(run: RunState) -> float:
             for j in range(STAGES):
                 coefficient = fma(DENSE[r, j], k[j][n], coefficient)
             step.coefficients[r][n] = coefficient
-        size = maximum(abs(step.first[n]), abs(step.last[n]))
-        tolerance = fma(car.solver.rtol, size, car.solver.atol * SIZES[slot(car, n)])
-        error = maximum(error, abs(k[STAGES - 1][n]) / tolerance)
-    return error
-
-
-@kernel
-def _control(run: RunState, h: float, error: float, accepted: bool) -> None:
-    rodas = run.rodas
-    ideal = SAFETY * moderate_exp(rough_log2(error + TINY) * (-math.log(2) / 5))
-    factor = select(error < math.inf, maximum(MOST_SHRINKAGE, ideal), MOST_SHRINKAGE)
-    # A step that a knot cut short says little about the next.
-    most = maximum(rodas.growth_limit * h, select(accepted, rodas.next_step, 0.0))
-    rodas.next_step = minimum(factor * h, most)
-    rodas.growth_limit = select(accepted, MOST_GROWTH, 1.0)
-    stalled = (run.status == RUNNING) & negated(
-        rodas.next_step > fma(4e-16, run.step.start, 1e-100)
-    )
-    run.status = select(stalled & negated(accepted), FAILED, run.status)
 
 
 @kernel
@@ -114,15 +71,15 @@ def attempt_step(run: RunState) -> bool:
     note_forces(run, START)
     linearise(car, run.jacobian)
     renew_forecast(run)
-    _choose_end(run)
+    choose_end(run)
     h = step.end - step.start
     _take_stages(run, h)
     note_forces(run, END)
-    error = _complete(run)
-    error = maximum(force_error(run), error)
+    _fill_polynomial(run)
+    error = step_error(run, h)
     note_forces(run, MIDDLE)
     accepted = (run.status == RUNNING) & (error <= 1.0)
-    _control(run, h, error, accepted)
+    choose_next_step(run, h, error, accepted)
     rewind_forecast(run, accepted)
     run.rhs_calls += STAGES
     run.effort.jacobians += 1.0

@@ -5,7 +5,6 @@ import math
 from ...declarations.block import Array
 from ...declarations.methods import BASE_STEP_BUDGET, STEPS_PER_KNOT
 from ...declarations.outputs import BY_TIME, FAILED, Effort, Ledger
-from ...declarations.states import POSITION
 from ..car.block import input_at
 from ..car.inputs import knot_count
 from ..car.loads import resting_load
@@ -54,7 +53,8 @@ def start(run: RunState) -> None:
     run.next_row, run.next_row_time, run.peak_tire_acceleration, car.horizon = 0, 0.0, 0.0, 0.0
     run.step_budget, run.load_guess, car.least_load = _step_budget(run), resting_load(car), math.inf
     run.at_break, run.shifts = 1.0, 0.0
-    seek_pieces(car, 0.0, car.state.position)
+    car.time = 0.0
+    seek_pieces(car)
     for i in range(EFFORT_ROWS):
         cells(run.effort)[i] = 0.0
     if _keeps_books(run):
@@ -84,11 +84,8 @@ def _move_on(run: RunState, accepted: bool) -> None:
     exhausted = (run.status == RUNNING) & (run.steps >= run.step_budget)
     run.status = select(exhausted, FAILED, run.status)
     car.least_load = math.inf
-    if car.uses.distance:
-        x = step.first[POSITION]
-        moved_on = (x < car.pieces.behind) | (x >= car.pieces.ahead)
-        run.at_break = select(moved_on, 1.0, run.at_break)
-    seek_pieces(car, step.start, step.first[POSITION])
+    set_state(car, step.start, step.first)
+    run.at_break = select(seek_pieces(car), 1.0, run.at_break)
 
 
 @kernel
