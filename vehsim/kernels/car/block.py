@@ -203,6 +203,10 @@ class Car(Parameters):
     overrun: float
     """Slip along the motion, faded out at rest."""
     demand: float
+    held_at_limit: float
+    lag_at_limit: float
+    differencing: int
+    """While it is set, the held and the lagged torque keep to their side of the limit."""
     wanted_torque: float
     """What the driver wants at the wheels."""
     speed_error: float

@@ -2,7 +2,7 @@
 
 from ..jit import inlined_kernel, kernel
 from ..lanes.maths import clip, sign
-from ..lanes.primitives import fma, maximum, select
+from ..lanes.primitives import copysign, fma, maximum, select
 from .block import Car
 from .driver import apply_brakes, driver_demand
 from .motor import configured_demand, held_torque_limit, torque_limit
@@ -31,6 +31,14 @@ def _allowed(car: Car, torque: float) -> float:
     if car.uses.traction_control:
         return within_slip(car.drive.traction_control, car.controlled_slip * sign(torque))
     return 1.0
+
+
+@inlined_kernel
+def _limited(car: Car, torque: float, limit: float, at_limit: float) -> tuple[float, float]:
+    """A torque that follows the limit settles on this corner, which no difference may cross."""
+    if not car.differencing:
+        at_limit = select(abs(torque) >= limit, 1.0, 0.0)
+    return select(at_limit > 0.0, limit * copysign(1.0, torque), torque), at_limit
 
 
 @kernel
@@ -98,7 +106,7 @@ def set_drive_torque(car: Car) -> None:
     if car.uses.controller:
         car.demand = request
         if car.uses.held_torque:
-            request = clip(car.held.torque, -limit, limit)
+            request, car.held_at_limit = _limited(car, car.held.torque, limit, car.held_at_limit)
 
     command = request * _allowed(car, request)
     if car.uses.clutch:
@@ -110,7 +118,9 @@ def set_drive_torque(car: Car) -> None:
     now.motor_torque = command
     if car.uses.lag:
         car.rate.lagged_torque = (command - car.state.lagged_torque) / car.drive.time_constant
-        now.motor_torque = clip(car.state.lagged_torque, -limit, limit)
+        now.motor_torque, car.lag_at_limit = _limited(
+            car, car.state.lagged_torque, limit, car.lag_at_limit
+        )
     torque = _through_clutch(car, bite) if car.uses.clutch else now.motor_torque
     now.drive_torque = _through_gearing(car, torque)
     if car.uses.shaft:

@@ -163,7 +163,9 @@ def linearise(car: Car, jacobian: Jacobian) -> None:
     for n in range(car.state_count):
         jacobian.state[n], jacobian.rate[n] = cells(car.state)[slot(car, n)], rate_of(car, n)
     _difference_tire(car, jacobian)
+    car.differencing = 1
     _difference_states(car, jacobian)
+    car.differencing = 0
     tire_varies = car.uses.varying_tire or car.uses.slip_angle
     if car.uses.time:
         moved = t + fma(SHARE_OF_PIECE, car.pieces.shortest_time, FEW_ULP * abs(t))
