@@ -49,7 +49,7 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="vehsim")
     except (InputError, SolverError, ImportError, OSError, MemoryError) as error:

@@ -16,7 +16,11 @@ from .shards import Shards
 MOST_CASES = 5
 # After this many steps in all, no further case is begun.
 ENOUGH_STEPS = 5_000
-RADAU_AT_ITS_DEFAULTS = {"solver": None, "measured": None, "output": {"steps": True}}
+RADAU_AT_ITS_DEFAULTS = {
+    "solver": {"method": "Radau", "rtol": None, "atol": None, "max_steps": None},
+    "measured": None,
+    "output": {"steps": True},
+}
 
 
 def checked_cases(shards: Shards) -> list[int]:
