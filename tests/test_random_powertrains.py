@@ -60,3 +60,12 @@ def test_solvers_agree_on_random_powertrains(family, seed):
 @pytest.mark.parametrize("family", NEW_FAMILIES)
 def test_the_plain_model_agrees_on_random_powertrains(family, seed):
     assert plain_difference(FAMILIES[family](seed) | {"stop.time": 2}) < 1e-5
+
+
+@pytest.mark.parametrize("seed", [258, 626, 660, 867])
+def test_a_lagged_or_held_torque_rests_on_the_limiter_in_few_steps(seed):
+    solver = {"method": "Rodas5P", "max_steps": 4000}
+    assert (
+        vehsim.simulate(vehsim.load(FAMILIES["mixed"](seed), {"solver": solver}))["limiter_time"]
+        > 2
+    )

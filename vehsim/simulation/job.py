@@ -7,8 +7,8 @@ from ..config.car.defaults import derived_defaults
 from ..config.config import Config
 from ..declarations.block import Array
 from ..declarations.methods import ATOL_PER_RTOL, DEFAULT_RTOL
-from ..declarations.options import OPTIONS, options_of, signals_of, states_of
-from ..kernels.builds import CORE, FULL
+from ..declarations.options import options_of, signals_of, states_of
+from ..kernels.builds import build_for
 from ..kernels.lanes.primitives import LANES
 from ..kernels.solver.block import NO_CASE
 from .car_cells import car_cells
@@ -34,7 +34,7 @@ class Job:
         values = config.case_values(columns or {})
         values |= derived_defaults(values)
         options = options_of(values)
-        self.build = CORE if options.isdisjoint(OPTIONS) else FULL
+        self.build = build_for(values)
         self.states, self.signals = states_of(values), tuple(signals_of(values))
         self.levels = levels_of(config, values)
         self.readout = Readout(metrics, self.levels, values)

@@ -16,6 +16,7 @@ from ..kernels.lanes.primitives import LANES
 from ..kernels.solver import scipy_entries
 from ..kernels.solver.block import RUNNING
 from ..kernels.solver.rows import Trajectories
+from ..kernels.solver.scipy_entries import JACOBIAN, RATES
 from .job import Job
 from .layout import rows_of
 
@@ -29,16 +30,15 @@ _STATUS, _FACTORISATIONS = LANES * rows_of(["status", "effort.factorisations"])
 def derivatives(job: Job, memory: Array, in_run: bool) -> tuple[Callable[[float, Any], Array], ...]:
     """The right-hand side and the Jacobian, as SciPy calls them."""
     count, empty, array = len(job.states), np.empty, np.array
-    fill_rates = scipy_entries.fill_rates[job.build]
+    differentiate = scipy_entries.differentiate[job.build]
 
     def rhs(t: float, y: Any) -> Array:
-        fill_rates(memory, float(t), array(y, float), in_run, rates := empty(count))
-        return rates
+        differentiate(memory, float(t), array(y, float), in_run, RATES, out := empty(count))
+        return out
 
     def jacobian(t: float, y: Any) -> Array:
-        matrix = np.zeros((count, count))
-        scipy_entries.fill_jacobian[job.build](memory, float(t), array(y, float), in_run, matrix)
-        return matrix
+        differentiate(memory, float(t), array(y, float), in_run, JACOBIAN, out := empty(count**2))
+        return out.reshape(count, count)
 
     return rhs, jacobian
 

@@ -189,11 +189,16 @@ def _span(builder: Any, array: Any, start: Any, stop: Any, kind: Any) -> tuple[A
 def _emit_store(builder: Any, array: Any, start: Any, stop: Any, value: Any) -> Any:
     if value.type == DOUBLE:
         builder.store(value, builder.gep(array_data(builder, array), [start]))
-    else:
-        name = f"llvm.masked.store.{suffix(value.type)}.p0"
-        call_intrinsic(
-            builder, name, ir.VoidType(), value, *_span(builder, array, start, stop, value.type)
-        )
+        return cgutils.voidptr_t(None)
+    address, alignment, inside = _span(builder, array, start, stop, value.type)
+    fits = builder.icmp_signed(">=", builder.sub(stop, start), INT64(value.type.count))
+    # AMD's CPUs are slow at a store with a mask.
+    with builder.if_else(fits, likely=True) as (whole, in_part):
+        with whole:
+            builder.store(value, address, align=8)
+        with in_part:
+            name = f"llvm.masked.store.{suffix(value.type)}.p0"
+            call_intrinsic(builder, name, ir.VoidType(), value, address, alignment, inside)
     return cgutils.voidptr_t(None)
 
 

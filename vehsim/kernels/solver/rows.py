@@ -7,7 +7,7 @@ from ...declarations.states import CORE_STATES
 from ..car.pieces import just_after
 from ..jit import kernel
 from ..lanes.memory import cells
-from ..lanes.primitives import load, negated, next_lane, register, spread, store, width_of
+from ..lanes.primitives import REGISTER, load, negated, next_lane, register, spread, store
 from .block import RunState
 from .step import value_at
 
@@ -45,19 +45,20 @@ def record(run: RunState, times: Array, kept: Trajectories) -> None:
 
     A row at that very time is left to the next step, as held values may change first.
     """
-    step, row, rows, beyond = run.step, run.next_row, times.size, -1
+    step, rows, begin = run.step, times.size, run.next_row
+    start, per_length = step.start, 1.0 / (step.end - step.start)
+    end, beyond = begin, -1
     while beyond < 0:
-        t = load(times, row, rows, register())
-        theta = (t - step.start) / (step.end - step.start)
-        for n in range(kept_count(run)):
-            if kept_array(kept, n).size:
-                is_state = n < run.car.state_count
-                value = value_at(step, n, theta) if is_state else spread(_held(run, n), t)
-                first = first_row(run, run.case, n, rows)
-                store(kept_array(kept, n), first + row, first + rows, value)
-        beyond = next_lane(negated(just_after(t) < run.reached), 0)
-        row += width_of(t) if beyond < 0 else beyond
-    run.next_row, run.next_row_time = row, times[row] if row < rows else math.inf
+        beyond = next_lane(negated(just_after(load(times, end, rows, register())) < run.reached), 0)
+        end += REGISTER if beyond < 0 else beyond
+    for n in range(kept_count(run)):
+        trajectory, first = kept_array(kept, n), first_row(run, run.case, n, rows)
+        for row in range(begin, end if trajectory.size else begin, REGISTER):
+            theta = (load(times, row, rows, register()) - start) * per_length
+            is_state = n < run.car.state_count
+            value = value_at(step, n, theta) if is_state else spread(_held(run, n), theta)
+            store(trajectory, first + row, first + rows, value)
+    run.next_row, run.next_row_time = end, times[end] if end < rows else math.inf
 
 
 @kernel

@@ -18,6 +18,8 @@ from .rows import Trajectories
 from .step import MOST_TERMS
 from .stepping import accept_step, finish, start
 
+RATES, JACOBIAN = range(2)
+
 # A solver's own interpolant is read at these Chebyshev points within each step.
 DENSE_NODES = 0.5 - 0.5 * np.cos(np.pi * np.arange(1, MOST_TERMS + 1) / (MOST_TERMS + 1))
 COEFFICIENTS_FROM_SAGS = np.linalg.inv(
@@ -34,9 +36,25 @@ def start_run(memory: Array) -> None:
 
 
 @kernel
-def _evaluate(run: RunState, t: float, y: Array, in_run: bool) -> None:
-    """In a run the inputs keep their pieces, and the load starts from the last one."""
-    car = run.car
+def _fill_jacobian(run: RunState, out: Array) -> None:
+    count = run.car.state_count
+    run.effort.jacobians += 1.0
+    linearise(run.car, run.jacobian)
+    for i in range(out.size):
+        out[i] = 0.0
+    out[POSITION * count + SPEED] = out[WHEEL_ANGLE * count + WHEEL_SPEED] = 1.0
+    for i in range(coupled_count(run.car)):
+        for n in range(count):
+            out[coupled(i) * count + n] = run.jacobian.by_state[n][coupled(i)]
+
+
+@Entry
+def differentiate(memory: Array, t: float, y: Array, in_run: bool, wanted: int, out: Array) -> None:
+    """Fill `out` with the RATES or the flattened JACOBIAN. One entry compiles the car only once.
+
+    In a run the inputs keep their pieces, and the load starts from the last one.
+    """
+    run, car = one_run(memory), one_run(memory).car
     if in_run:
         set_state(car, t, y)  # type: ignore[arg-type]
     else:
@@ -45,27 +63,12 @@ def _evaluate(run: RunState, t: float, y: Array, in_run: bool) -> None:
     if car.now.rear_load >= 0.0:
         run.load_guess = car.now.rear_load
     run.effort.root_iterations += car.root_calls
-
-
-@Entry
-def fill_rates(memory: Array, t: float, y: Array, in_run: bool, rates: Array) -> None:
-    run = one_run(memory)
-    _evaluate(run, t, y, in_run)
+    if wanted == JACOBIAN:
+        _fill_jacobian(run, out)
+        return
     run.rhs_calls += 1.0
-    for n in range(rates.size):
-        rates[n] = rate_of(run.car, n)
-
-
-@Entry
-def fill_jacobian(memory: Array, t: float, y: Array, in_run: bool, zeros: Array) -> None:
-    run = one_run(memory)
-    _evaluate(run, t, y, in_run)
-    run.effort.jacobians += 1.0
-    linearise(run.car, run.jacobian)
-    zeros[POSITION, SPEED] = zeros[WHEEL_ANGLE, WHEEL_SPEED] = 1.0
-    for i in range(coupled_count(run.car)):
-        for n in range(y.size):
-            zeros[coupled(i), n] = run.jacobian.by_state[n][coupled(i)]
+    for n in range(out.size):
+        out[n] = rate_of(car, n)
 
 
 @kernel
