@@ -11,6 +11,8 @@ import numpy as np
 from .errors import InputError
 
 FORMAT_VERSION = 1
+# The most that gzip achieves, should another program have repacked a file.
+_MOST_COMPRESSION = 1032
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # Some network disks have no locks. With a driver of its own, that choice cannot clash with another
 # reader of the same file in this process. On Windows only the default driver takes any path.
@@ -24,6 +26,10 @@ def is_hdf5(path: Path) -> bool:
         return file.read(len(_SIGNATURE)) == _SIGNATURE
 
 
+def damaged(path: Path, cause: object) -> InputError:
+    return InputError(f"{path} is cut off or damaged: {str(cause)[:200]}")
+
+
 @contextmanager
 def damage_explained(path: Path) -> Iterator[None]:
     try:
@@ -31,7 +37,29 @@ def damage_explained(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except (OSError, LookupError, TypeError, ValueError, RuntimeError, AttributeError) as error:
-        raise InputError(f"{path} is cut off or damaged: {str(error)[:200]}") from None
+        raise damaged(path, error) from None
+
+
+def _check_self_contained(file: Any, path: Path) -> None:
+    """HDF5 follows links into any other file, and fills in any amount that was never written."""
+    import h5py
+
+    links: dict[str, Any] = {}
+    file.visititems_links(links.__setitem__)
+    allowance = _MOST_COMPRESSION * path.stat().st_size
+    for name, link in links.items():
+        item: Any = file[name] if isinstance(link, h5py.HardLink) else None
+        is_data = isinstance(item, h5py.Dataset)
+        if isinstance(link, h5py.ExternalLink) or (is_data and is_kept_elsewhere(item)):
+            raise InputError(
+                f"{path} takes {name[:80]!r} from another file, which a result never does."
+            )
+        if is_data and (allowance := allowance - item.nbytes) < 0:
+            raise damaged(path, f"{name[:80]!r} is larger than the file could hold")
+
+
+def is_kept_elsewhere(dataset: Any) -> bool:
+    return bool(dataset.external or dataset.is_virtual)
 
 
 def open_file(path: Path) -> Any:
@@ -49,6 +77,7 @@ def open_file(path: Path) -> Any:
             raise InputError(
                 f"{path} has format {file.attrs['format_version']}. Upgrade vehsim to read it."
             )
+        _check_self_contained(file, path)
     return file
 
 

@@ -10,7 +10,7 @@ from ..container import damage_explained, is_hdf5, open_file
 from ..errors import InputError
 from . import limits
 from .config import Config, read_config
-from .resolved import VARIANTS, stored_tree
+from .stored import stored_config, stored_tree
 from .text.entry import Entry, entry_from
 from .text.layers import overlay, read_yaml
 
@@ -38,12 +38,6 @@ def _on_its_bases(tree: Entry) -> Entry:
     return replace(
         tree, value={name: entry for name, entry in tree.value.items() if name != "base"}
     )
-
-
-def stored_config(group: Any) -> Config:
-    variants = group.get(VARIANTS, ())
-    stored = tuple(stored_config(variants[str(i)]) for i in range(len(variants)))
-    return replace(read_config(stored_tree(group)), stored_variants=stored)
 
 
 def source_tree(source: Source, overrides: Mapping[str, Any] | None = None) -> Entry:

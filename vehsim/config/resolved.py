@@ -1,16 +1,14 @@
-"""A config written back as YAML that needs no other file, and kept in HDF5."""
+"""A config written back as YAML that needs no other file."""
 
 import io
 from collections.abc import Callable
-from dataclasses import asdict, replace
-from pathlib import Path
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from ruamel.yaml import YAML
 from ruamel.yaml.representer import SafeRepresenter
 
-from ..container import decoded, encoded
 from ..declarations.block import Array
 from ..declarations.keys import LIST_KEYS, RATIOS, Values, is_set
 from ..declarations.options import BY_VALUE
@@ -20,11 +18,8 @@ from .car.inputs import FASTEST_BARE_SPEED, Cosine, Table
 from .config import Config
 from .sweep.design import Column, Design, Options, Span
 from .sweep.sampling import Distribution
-from .text.entry import Entry, entry_from
-from .text.layers import parse_yaml
 
 LONGEST_INLINE = 32
-TABLES, VARIANTS = "tables", "variants"
 _SLIP_CONTROLS = ("drive.traction_control", "brakes.anti_lock")
 
 
@@ -151,28 +146,3 @@ def to_yaml(mapping: dict[str, Any], put_aside: Callable[[str, Array], Any] | No
     writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     writer.dump(_plain(mapping, "", put_aside), text)
     return text.getvalue()
-
-
-def store_config(group: Any, config: Config) -> None:
-    """Write the `config` attribute, with long tables and a sweep's variants in groups beside it."""
-
-    def put_aside(key: str, column: Any) -> dict[str, str]:
-        group.require_group(TABLES).create_dataset(key, data=encoded(column))
-        return {"dataset": f"{TABLES}/{key}"}
-
-    group.attrs["config"] = to_yaml(as_mapping(config), put_aside)
-    if config.design and config.design.options:
-        for i, variant in enumerate(config.variants(config.design)):
-            store_config(group.require_group(VARIANTS).create_group(str(i)), variant)
-
-
-def stored_tree(group: Any) -> Entry:
-    def fetched(entry: Entry) -> Entry:
-        if not entry.is_section:
-            return entry
-        if list(entry.value) != ["dataset"]:
-            return replace(entry, value={name: fetched(part) for name, part in entry.value.items()})
-        return replace(entry, value=decoded(group[entry.value["dataset"].value][()]))
-
-    path = Path(group.file.filename)
-    return fetched(entry_from(parse_yaml(group.attrs["config"], path), path))

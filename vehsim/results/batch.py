@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..config.config import Config
-from ..config.load import stored_config
+from ..config.stored import stored_config
 from ..config.sweep.design import Design
 from ..container import decoded
 from ..declarations.block import Array

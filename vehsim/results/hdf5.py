@@ -12,7 +12,7 @@ import numpy as np
 
 from .. import __version__
 from ..config.config import Config
-from ..config.resolved import store_config
+from ..config.stored import store_config
 from ..container import FORMAT_VERSION
 from ..declarations.block import Quantity
 from ..declarations.outputs import STATUSES

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from ..config.car.controller import FUNCTION
 from ..config.config import Config
-from ..config.load import stored_config
+from ..config.stored import stored_config
 from ..declarations.block import Array
 from ..errors import suggestion
 from . import frames, hdf5

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..config.config import Config
-from ..config.load import stored_config
+from ..config.stored import stored_config
 from ..container import decoded
 from ..declarations.block import Array
 from . import hdf5

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from ...container import damaged
 from ...errors import InputError
 from .. import limits
 from .rows import RowSheet
@@ -43,7 +44,7 @@ def open_sheet(path: Path, is_name: NameTest | None = None) -> Sheet:
     except InputError:
         raise
     except Exception as error:  # Each library has its own for a damaged file.
-        raise InputError(f"{path} is cut off or damaged: {str(error)[:200]}") from None
+        raise damaged(path, error) from None
     if sheet:
         return sheet
     source = TextSource(path, content, is_name)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...container import is_kept_elsewhere
 from ...declarations.block import Array
 from ...errors import InputError
 from .. import limits
@@ -34,7 +35,7 @@ class _Hdf5Variables:
             own = [n for n in node if isinstance(node.get(n, getlink=True), h5py.HardLink)]
             return {name: self.read(node[name], depth + 1) for name in own if name[0] != "#"}
         # An object's dataset holds only its place in MATLAB's own store.
-        if node.external or node.is_virtual or "MATLAB_object_decode" in node.attrs:
+        if is_kept_elsewhere(node) or "MATLAB_object_decode" in node.attrs:
             return None
         if "MATLAB_empty" in node.attrs:
             return ""

@@ -16,19 +16,19 @@ def in_blocks(columns: Block) -> Iterator[Block]:
         yield {name: column[start : start + ROWS_AT_ONCE] for name, column in columns.items()}
 
 
+def _as_text(cell: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    return "'" + cell if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+
+
 def _cells(column: Any) -> list[Any]:
     cells: list[Any] = column.tolist()
-    if column.dtype.kind == "U":
-        # A leading apostrophe keeps a spreadsheet from running text as a formula.
-        return [
-            "'" + cell if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell for cell in cells
-        ]
-    return cells
+    return list(map(_as_text, cells)) if column.dtype.kind == "U" else cells
 
 
 def write_csv(stream: TextIO, blocks: Iterable[Block]) -> None:
     writer = csv.writer(stream, lineterminator="\n")
     for i, block in enumerate(blocks):
         if i == 0:
-            writer.writerow(block)
+            writer.writerow(map(_as_text, block))
         writer.writerows(zip(*map(_cells, block.values()), strict=True))
