@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from rigs import WARM_UP, Rig, forces_of, random_coefficients, save_run, worst_errors
+from scipy.signal import find_peaks
 from support import write
 
 import vehsim
 import vehsim.plots
 from vehsim import fit_tire, load_tire
+from vehsim.tires.rig.set_points import prominent_peaks
 
 FAULTS = Path(__file__).parent / "faults"
 TRUTH = random_coefficients(0)
@@ -285,3 +287,12 @@ def test_the_general_curve_at_one_load_of_a_rig_file(cli):
     assert "--where" in cli(*command, status=2).err
     report = json.loads(cli(*command, "--where", "FZ=-1000", "--plot", "f.png", "--json").out)
     assert report["coefficients"]["D"] == pytest.approx(1500, rel=1e-4)
+
+
+def test_set_points_are_the_peaks_that_scipy_finds():
+    random = np.random.default_rng(0)
+    for _ in range(200):
+        # Repeats make plateaus.
+        heights = np.pad(np.repeat(random.random(40) ** 4, random.integers(1, 4, 40)), 1)
+        expected = find_peaks(heights, distance=6, prominence=0.1)[0]
+        np.testing.assert_array_equal(prominent_peaks(heights, 6, 0.1), expected)

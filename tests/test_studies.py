@@ -248,3 +248,15 @@ def test_one_key_explains_all_of_the_spread():
 def test_bad_bounds_are_refused(cli, bounds, message):
     arguments = ["--vary", f"initial.speed={bounds}", "--metric", "end_speed"]
     assert message in cli("sensitivity", REFERENCE, *arguments, status=2).err
+
+
+@pytest.mark.parametrize(
+    ("vary", "message"),
+    [
+        ({"initial.speed": "15"}, "must be a list"),
+        ({"initial.speed": (1, 2), "Initial.Speed": (3, 4)}, "given twice"),
+    ],
+)
+def test_unclear_bounds_are_refused(vary, message):
+    with pytest.raises(vehsim.InputError, match=message):
+        vehsim.sensitivity(REFERENCE, vary, "end_speed", samples=64)

@@ -5,6 +5,7 @@ import pytest
 from support import REFERENCE, case, write
 
 import vehsim
+from vehsim.config.text.files import as_text
 
 SAVED_AS = {
     "byte-order mark": lambda text: "\ufeff" + text,
@@ -142,3 +143,9 @@ def test_a_table_of_surfaces_from_a_file():
     road = {"file": "road.csv", "distance": "x", "value": "surface"}
     friction = case("ice_patch", {"tire.surface": road})["tire.D"]
     assert (friction.knots.tolist(), friction.values.tolist()) == ([0, 50], [1, 0.1])
+
+
+def test_a_long_text_is_utf_8_wherever_its_characters_fall():
+    for lead in "", " ":
+        text = lead + "°" * 1_100_000
+        assert as_text(text.encode(), "log.csv").read()[-3:] == "°°°"

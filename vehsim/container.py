@@ -63,12 +63,12 @@ def is_kept_elsewhere(dataset: Any) -> bool:
 
 
 def open_file(path: Path) -> Any:
-    import h5py
-
     if not path.is_file():
         raise InputError(f"cannot read {path}: there is no such file")
     if not is_hdf5(path):
         raise InputError(f"{path} is not an HDF5 file")
+    import h5py
+
     with damage_explained(path):
         file = h5py.File(path, "r", **_READING)
         if not {"format_version", "kind", "config"} <= set(file.attrs):

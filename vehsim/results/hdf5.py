@@ -13,6 +13,7 @@ import numpy as np
 from .. import __version__
 from ..config.config import Config
 from ..config.stored import store_config
+from ..config.text.units import GRADE
 from ..container import FORMAT_VERSION
 from ..declarations.block import Quantity
 from ..declarations.outputs import STATUSES
@@ -32,7 +33,7 @@ def versions() -> dict[str, str]:
 def attributes_of(name: str, quantity: Quantity | None = None) -> dict[str, Any]:
     quantity = quantity or describe(name)
     attributes: dict[str, Any] = {
-        "units": quantity.unit.replace("rise/run", "1"),
+        "units": quantity.unit.replace(GRADE, "1"),
         "long_name": quantity.meaning,
     }
     if name == "status":

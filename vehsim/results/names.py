@@ -1,9 +1,10 @@
 """The unit and meaning of any name in a result."""
 
 import re
+from collections.abc import Iterable
 
 from ..config.car.keys import NUMERIC
-from ..config.text.units import NUMBER
+from ..config.text.units import GRADE, NUMBER
 from ..declarations.block import Quantity
 from ..declarations.keys import CHOICES, QUANTITIES
 from ..declarations.outputs import CONTROLLER_SIGNAL, METRICS, SIGNALS, memory_signal
@@ -59,10 +60,14 @@ def unit_of(name: str) -> str:
     """A name's unit for people to read; nothing for a ratio."""
     unit = describe(name).unit
     return (
-        ""
-        if unit in ("1", "rise/run")
-        else unit.replace("^2", "²").replace("^3", "³").replace(" ", "·")
+        "" if unit in ("1", GRADE) else unit.replace("^2", "²").replace("^3", "³").replace(" ", "·")
     )
+
+
+def listed(words: Iterable[str]) -> str:
+    """As in a sentence: a, b and c."""
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def labelled(name: str) -> str:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+import numpy as np
+
 from ..config.car.controller import FUNCTION
 from ..config.config import Config
 from ..config.stored import stored_config
@@ -65,6 +67,11 @@ class Run:
 
         return run_table(self)
 
+    def gear_change_columns(self) -> dict[str, Any]:
+        """`gear_changes` as an array for each field; empty if the car never shifted."""
+        columns = map(np.array, zip(*self.gear_changes, strict=True))
+        return dict(zip(GearChange._fields, columns, strict=False))
+
     def plot(self, **options: Any) -> "Figure":
         """Its figure. The options are those of `vehsim.plots.plot_runs`."""
         from ..plots import plot_runs
@@ -96,9 +103,7 @@ class Run:
         with hdf5.new_file(check_destination(path, "run", force)) as file:
             hdf5.stamp(file, "run", self.config, self._attributes())
             hdf5.write_variables(file, self._variables())
-            for name, column in zip(
-                GearChange._fields, zip(*self.gear_changes, strict=True), strict=False
-            ):
+            for name, column in self.gear_change_columns().items():
                 dataset = file.require_group(GEAR_CHANGES).create_dataset(name, data=column)
                 dataset.attrs.update(hdf5.attributes_of(name))
 

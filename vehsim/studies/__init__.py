@@ -1,1 +1,1 @@
-"""Questions that take many runs: sweeps, stiffness, optimisation and sensitivity."""
+"""Questions that take many runs: sweeps, stiffness, optimisation, calibration and sensitivity."""

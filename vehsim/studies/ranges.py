@@ -20,21 +20,39 @@ from ..simulation.plan import Plan
 Ranges = dict[str, tuple[float, float]]
 
 
+def check_something_varies(vary: Mapping[str, Any]) -> None:
+    if not vary:
+        raise InputError("nothing varies. Give a key with its bounds: --vary KEY=LOW:HIGH.")
+
+
+def bounds_entry(name: str, ends: Any, si_unit: str) -> Entry:
+    """A low and a high as they were given. Text is one value, and never a list of its digits."""
+    entry = Entry(name, list(ends) if np.iterable(ends) and not isinstance(ends, str) else ends)
+    if len(entry.items()) != 2:
+        raise entry.error("must be two numbers")
+    entry.check_units_agree(si_unit)
+    return entry
+
+
+def check_rising(entry: Entry, low: float, high: float) -> None:
+    if low >= high:
+        raise entry.error("must be a low and then a high")
+
+
 def read_ranges(vary: Mapping[str, Any]) -> Ranges:
     """Bounds in SI from pairs that may carry units."""
+    check_something_varies(vary)
     ranges = {}
     for written, ends in vary.items():
         key = canonical(written)
         quantity = numeric_quantity(key)
-        entry = Entry(key, list(ends) if np.iterable(ends) else ends)
-        entry.check_units_agree(quantity.unit)
-        ranges[key] = low, high = entry.pair(quantity)
-        if low >= high:
-            raise entry.error("must be a low and then a high")
+        if key in ranges:
+            raise InputError(f"{key} is given twice. Keep one.")
+        entry = bounds_entry(key, ends, quantity.unit)
+        ranges[key] = entry.pair(quantity)
+        check_rising(entry, *ranges[key])
         if quantity.whole:
             raise entry.error("takes only whole numbers. Use a sweep.")
-    if not ranges:
-        raise InputError("nothing varies. Give a key with its bounds: --vary KEY=LOW:HIGH.")
     return ranges
 
 

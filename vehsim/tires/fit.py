@@ -1,6 +1,6 @@
 """The outcome of a fit to tire data."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,6 +9,7 @@ from ..declarations.block import Array
 from ..declarations.coefficients import NEEDED_FOR
 from ..errors import InputError
 from ..results.files import Destination
+from ..results.names import listed
 from .curve import Curve
 from .problem import rms
 from .rig.quantities import Rows
@@ -18,11 +19,6 @@ Fixed = Mapping[str, float] | None
 Bounds = Mapping[str, tuple[float, float]] | None
 
 UNIT_OF = {"fx": "N", "fy": "N", "mz": "N·m"}
-
-
-def listed(words: Iterable[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def bound_notes(on_bound: Mapping[str, float]) -> list[str]:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .fit import Series, listed, title_of
+from ..results.names import listed
+from .fit import Series, title_of
 from .rig.quantities import (
     CONDITIONS,
     FORCE_OF,

@@ -55,10 +55,12 @@ def suspects(rows: Rows, sweeps: list[Sweep]) -> list[Sweep]:
 
 def _lagged(slip: Array, lag: float) -> Array:
     """Through a first-order lag of this many rows. A negative one leads."""
-    from scipy.signal import lfilter
+    from scipy.linalg import solve_banded
 
     kept = abs(lag) / (1 + abs(lag))
-    behind = lfilter([1 - kept], [1, -kept], slip - slip[0]) + slip[0]
+    # behind[i] − kept·behind[i − 1] = (1 − kept)·slip[i]. Importing lfilter would outlast a fit.
+    bands = np.broadcast_to([[1.0], [-kept]], (2, len(slip)))
+    behind = solve_banded((1, 0), bands, (1 - kept) * (slip - slip[0])) + slip[0]
     return np.asarray(slip + np.sign(lag) * (behind - slip))
 
 

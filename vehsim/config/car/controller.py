@@ -15,6 +15,7 @@ from ..law.names import Names
 from ..law.parse import Law, LawError, parse_law
 from ..law.program import Program
 from ..text.entry import Entry
+from ..text.files import read_text
 from .keys import NUMERIC, read_key
 
 LAW, FUNCTION = "controller.law", "controller.function"
@@ -39,7 +40,7 @@ def _read_law(given: dict[str, Entry], values: dict[str, Any]) -> None:
         raise given["file"].error("cannot go with `law`. Keep one.")
     if file := given.get("file"):
         with file.blamed():
-            values[LAW] = limits.read_text(file.path(), limits.CONFIG_BYTES)
+            values[LAW] = read_text(file.path(), limits.CONFIG_BYTES)
         place, lines_above = replace(file, file=file.path(), value=None), 0
     else:
         values[LAW] = _text(given["law"])

@@ -1,13 +1,11 @@
 """Which keys can be swept."""
 
-from ...declarations.keys import CHOICES, TORQUE_CURVE
+from ...declarations.keys import CHOICES, LIST_KEYS, TORQUE_CURVE
 from ...errors import suggestion
 from ..car.keys import NUMERIC
 from ..text.entry import Entry
 
-LISTS = ("drive.gearbox.ratios", "drive.gearbox.shift_speed")
-"""Keys of which one setting may be a whole list."""
-SWEEPABLE = dict.fromkeys([*NUMERIC, *CHOICES, *LISTS, "tire", TORQUE_CURVE])
+SWEEPABLE = dict.fromkeys([*NUMERIC, *CHOICES, *LIST_KEYS, "tire", TORQUE_CURVE])
 
 
 def can_be_swept(key: str) -> bool:

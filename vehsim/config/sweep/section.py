@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from ...declarations.block import Quantity
+from ...declarations.keys import LIST_KEYS
 from ...declarations.parameters import SIGNED
 from .. import limits
 from ..car.keys import NUMERIC
 from ..tables.entries import read_only
 from ..text.entry import Entry
 from .design import Column, Design, Options, Span
-from .keys import LISTS, check_key
+from .keys import check_key
 from .sampling import Distribution, Sample
 
 NORMAL_CUT = 4
@@ -21,9 +22,9 @@ NORMAL_CUT = 4
 def _holds_only_numbers(key: str, entry: Entry) -> bool:
     if key not in NUMERIC:
         return False
-    if isinstance(entry.value, np.ndarray) and entry.value.dtype.kind in "fiu":
+    if entry.is_array_of_numbers:
         return True
-    forms = (dict, list) if key in LISTS else dict
+    forms = (dict, list) if key in LIST_KEYS else dict
     others = (item for item in entry.items() if not isinstance(item, float))
     return not any(
         isinstance(item, forms) or item in (None, *NUMERIC[key].words) for item in others

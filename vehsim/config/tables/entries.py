@@ -54,7 +54,7 @@ def to_si_of(
 
 
 def listed_numbers(entry: Entry, convert: Callable[[Any], Any], quantity: Quantity) -> Array:
-    if isinstance(entry.value, np.ndarray) and entry.value.dtype.kind in "fiu":
+    if entry.is_array_of_numbers:
         return np.asarray(convert(entry.numbers(Quantity(quantity.unit))))
     return np.array([in_unit(replace(entry, value=i), convert, quantity) for i in entry.items()])
 

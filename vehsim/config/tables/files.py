@@ -6,6 +6,7 @@ from pathlib import Path
 from ...container import damaged
 from ...errors import InputError
 from .. import limits
+from ..text.files import read_bytes
 from .rows import RowSheet
 from .sheet import Sheet
 from .source import NameTest
@@ -38,7 +39,7 @@ def open_sheet(path: Path, is_name: NameTest | None = None) -> Sheet:
     page = ""
     if named := re.fullmatch(r"(.+\.(?:xls[xmb]?|ods))#(.+)", path.name, re.I):
         path, page = path.with_name(named[1]), named[2]
-    content = limits.read_bytes(path, limits.TABLE_BYTES)
+    content = read_bytes(path, limits.TABLE_BYTES)
     try:
         sheet = _binary_sheet(path, content, page, is_name)
     except InputError:

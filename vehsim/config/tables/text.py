@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
-from .. import limits
+from ..text.files import as_text
 from .block import Shape
 from .cells import VALUE, WORD, Row, kinds, weight
 from .columns import LONGEST_HEADING, is_unit, split_heading
@@ -93,7 +93,7 @@ def _joined(words: list[str], continues: Callable[[str, str], bool]) -> list[str
 
 class TextSource(Source):
     def __init__(self, path: Path, content: bytes, is_name: NameTest | None = None) -> None:
-        self.path, self._text = path, limits.as_text(content, path)
+        self.path, self._text = path, as_text(content, path)
         self.lines = lines = list(_head_of(self._text))
         if lines and len(lines[-1]) > HEAD_CHARACTERS:
             raise InputError(

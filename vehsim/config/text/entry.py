@@ -50,6 +50,10 @@ class Entry:
     def is_section(self) -> bool:
         return isinstance(self.value, dict)
 
+    @property
+    def is_array_of_numbers(self) -> bool:
+        return isinstance(self.value, np.ndarray) and self.value.dtype.kind in "fiu"
+
     def error(self, problem: object) -> InputError:
         place = f"{self.file}:{self.line or 1}: " if self.file else ""
         value = str(self.value) if isinstance(self.value, Path) else self.value
@@ -115,11 +119,10 @@ class Entry:
         return self.value
 
     def numbers(self, quantity: Quantity) -> Array:
-        given = self.value
-        numeric = isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind in "fiu"
+        numeric = self.is_array_of_numbers and self.value.ndim == 1
         if not (numeric or all(isinstance(item, float) for item in self.items())):
             return np.array([replace(self, value=item).number(quantity) for item in self.items()])
-        values = np.array(given, float)
+        values = np.array(self.value, float)
         if not (allowed := quantity.allows(values)).all():
             wrong = float(values[allowed.argmin()])
             raise replace(self, value=wrong).error(out_of_range(wrong, quantity))

@@ -15,6 +15,7 @@ from .. import limits
 from ..car.gears import EACH
 from ..car.keys import ANY_TIRE_KEYS
 from .entry import BLANK, Entry, entry_from
+from .files import read_text
 
 # Within each section, any of these replaces the others.
 _ONE_OF = {"controller": ("law", "file", "function"), "driver": ("speed", "cycle")}
@@ -48,7 +49,7 @@ def parse_yaml(text: str, name: object) -> Any:
 
 def read_yaml(path: Path) -> Entry:
     # Text copied from a web page has no-break spaces, which YAML does not take as spaces.
-    text = limits.read_text(path, limits.CONFIG_BYTES).replace("\xa0", " ")
+    text = read_text(path, limits.CONFIG_BYTES).replace("\xa0", " ")
     tree = entry_from(parse_yaml(text, path), path)
     if not tree.is_section:
         raise InputError(f"{path} is not a config: it has no keys such as vehicle, tire and stop")

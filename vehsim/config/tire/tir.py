@@ -9,6 +9,7 @@ from pathlib import Path
 from ...declarations.coefficients import COEFFICIENTS, NEEDED_FOR, ONLY_IN_6
 from ...errors import InputError
 from .. import limits
+from ..text.files import read_text
 from ..text.units import NUMBER, converter, out_of_range
 
 _FORMATS = ("PAC2002", "MF_05", "MF-TYRE", "USER")
@@ -67,7 +68,7 @@ class TirFile:
 
 
 def parse_tir(path: Path, text: str | None = None) -> TirFile:
-    lines = (text or limits.read_text(path, limits.TIRE_BYTES)).split("\n")
+    lines = (text or read_text(path, limits.TIRE_BYTES)).split("\n")
     file, section = TirFile(path, lines, {}, {}), None
     for index, section, match in in_sections(lines):
         if match:

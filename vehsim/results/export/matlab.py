@@ -13,7 +13,7 @@ from ...config.resolved import as_mapping, to_yaml
 from ...errors import InputError
 from ..batch import Batch
 from ..run import Run
-from .tables import Result, gear_changes, notes_on, trial_unit, unit
+from .tables import Result, notes_on, trial_unit, unit
 
 # MATLAB's limit for one variable in a file that Octave also reads is 2 GiB.
 MOST_BYTES = 2_000_000_000
@@ -70,7 +70,7 @@ def write_mat(path: Path, result: Result) -> None:
         groups = _batch_groups(result)
     elif isinstance(result, Run):
         groups = {"signals": result.signals, "metrics": result.metrics}
-        if shifts := gear_changes(result):
+        if shifts := result.gear_change_columns():
             groups["gear_changes"] = shifts
     else:
         groups, unit_of = {"trials": result.trial_columns()}, trial_unit

@@ -10,7 +10,7 @@ from ...declarations.outputs import STATUSES
 from ...errors import InputError
 from .. import hdf5
 from ..batch import Batch
-from ..run import GearChange, Run
+from ..run import Run
 from ..stiffness import Stiffness
 from ..stiffness_file import QUANTITIES
 from .text import ROWS_AT_ONCE, Block, in_blocks
@@ -82,11 +82,6 @@ def tables_of(result: Result, trajectories: bool) -> list[Table]:
         return [Table("trials", len(result.trials), [result.trial_columns()], trial_unit)]
     cases = Table("cases", len(result), _case_blocks(result))
     return [cases, _trajectories(result)] if trajectories else [cases]
-
-
-def gear_changes(run: Run) -> Block:
-    columns = map(np.array, zip(*run.gear_changes, strict=True))
-    return dict(zip(GearChange._fields, columns, strict=False))
 
 
 def notes_on(result: Result) -> dict[str, Any]:

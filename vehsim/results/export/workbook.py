@@ -21,7 +21,7 @@ from ...errors import InputError
 from ...interruption import partial_files
 from ..names import describe
 from ..run import Run
-from .tables import Result, Table, gear_changes, heading, notes_on
+from .tables import Result, Table, heading, notes_on
 
 # Excel's own limit, less the header.
 MOST_ROWS = 1_048_575
@@ -125,7 +125,7 @@ def write_workbook(path: Path, result: Result, tables: list[Table]) -> None:
             _described(name, value, describe(name)) for name, value in result.metrics.items()
         )
         sheets["metrics"] = [("metric", "value", "unit", "meaning"), *metrics]
-        if shifts := gear_changes(result):
+        if shifts := result.gear_change_columns():
             sheets["gear_changes"] = _table_rows(Table("shifts", len(shifts["time"]), [shifts]))
     sheets |= _config_sheets(result)
     sheets["notes"] = [("note", "value"), *notes_on(result).items()]

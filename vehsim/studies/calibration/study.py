@@ -15,6 +15,7 @@ from ...declarations.methods import COMPILED
 from ...errors import InputError
 from ...results.config_file import check_config_destination, save_config
 from ...results.files import Destination
+from ...results.names import listed
 from ...results.remarks import remarks_on
 from ..candidates import run_anyway
 from ..search import ACTIVE
@@ -71,12 +72,12 @@ class Calibration:
     def doubts(self) -> list[str]:
         """Which keys the logs did not fix."""
         doubts = [
-            f"The logs cannot tell apart {_listed(keys)}: a change in one can make up for another. "
+            f"The logs cannot tell apart {listed(keys)}: a change in one can make up for another. "
             "Measure one of them, or add another signal or a different run."
             for keys in self.confounded
         ]
         if self.undetermined:
-            doubts.append(f"The logs do not fix {_listed(self.undetermined)} within the bounds.")
+            doubts.append(f"The logs do not fix {listed(self.undetermined)} within the bounds.")
         return doubts
 
     @property
@@ -96,7 +97,7 @@ class Calibration:
         ]
         for start in self.unknowns:
             if others := [name for name in start.moves if name != started_signal(start.key)]:
-                remarks.append(f"{start.name} holds for {_listed(others)} too, from the same file.")
+                remarks.append(f"{start.name} holds for {listed(others)} too, from the same file.")
         return remarks + self.run_remarks
 
     def save(self, path: Destination, *, force: bool = False) -> None:
@@ -113,10 +114,6 @@ def config_paths(path: Destination, runs: int, force: bool) -> list[Path]:
     for other in others:
         check_config_destination(other, force)
     return [first, *others]
-
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _in_run(run: int, configs: Sequence[Config]) -> str:

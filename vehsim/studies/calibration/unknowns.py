@@ -13,7 +13,7 @@ from ...config.text.entry import Entry, canonical
 from ...declarations.block import Array
 from ...errors import InputError
 from ...results.names import unit_of
-from ..ranges import read_ranges
+from ..ranges import bounds_entry, check_rising, check_something_varies, read_ranges
 
 _START = re.compile(r"measured\.(\w+)\.start")
 
@@ -53,21 +53,17 @@ def _clock(config: Config, signal: str) -> tuple[Any, ...]:
 
 def _start(config: Config, run: int, name: str, signal: str, ends: Any) -> Unknown:
     """Its bounds are read as `start` itself is, in the unit of the log's own clock."""
-    bounds, log = Entry(name, list(ends) if np.iterable(ends) else ends), config.measured[signal]
-    entry = config.source.find(f"measured.{signal}")
+    log, entry = config.measured[signal], config.source.find(f"measured.{signal}")
 
     def last_knot(start: Any) -> float:
         moved = entry.value | {"start": Entry(name, start)}
         return float(read_log(replace(entry, value=moved), signal).knots[-1])
 
-    if len(bounds.items()) != 2:
-        raise bounds.error("must be two numbers")
     unit = "s" if log.axis == "time" else "m"
-    bounds.check_units_agree(unit)
+    bounds = bounds_entry(name, ends, unit)
     on_own_clock = last_knot(0)
     low, high = (on_own_clock - last_knot(end) for end in bounds.items())
-    if low >= high:
-        raise bounds.error("must be a low and then a high")
+    check_rising(bounds, low, high)
     moves = tuple(n for n in config.measured if _clock(config, n) == _clock(config, signal))
     given = float(on_own_clock - log.knots[-1])
     return Unknown(name, f"measured.{signal}.start", (run,), low, high, given, unit, moves)
@@ -103,8 +99,7 @@ def _unknowns_for(configs: Sequence[Config], written: str, ends: Any) -> list[Un
 
 def read_unknowns(configs: Sequence[Config], vary: Mapping[str, Any]) -> list[Unknown]:
     """A key holds for every run, and KEY@2 for the second. Each run's logs have their own start."""
-    if not vary:
-        raise InputError("nothing varies. Give a key with its bounds: --vary KEY=LOW:HIGH.")
+    check_something_varies(vary)
     unknowns = [found for key, ends in vary.items() for found in _unknowns_for(configs, key, ends)]
     places = [(unknown.key, run) for unknown in unknowns for run in unknown.runs]
     for key, run in places:

@@ -29,10 +29,24 @@ def steady(values: Array, gap: float) -> Array:
     return smooth if np.mean(abs(values - smooth)) < 2 * gap else values
 
 
+def prominent_peaks(heights: Array, distance: int, prominence: float) -> Any:
+    """As `scipy.signal.find_peaks` gives them, whose import takes longer than a small fit."""
+    changes = np.flatnonzero(np.diff(heights))
+    rises = np.diff(heights)[changes] > 0
+    peaks = ((changes[:-1] + 1 + changes[1:]) // 2)[rises[:-1] & ~rises[1:]]
+    crowded, found = np.zeros(len(heights), bool), []
+    for peak in peaks[np.argsort(heights[peaks])[::-1]]:
+        if not crowded[peak]:
+            crowded[max(0, peak - distance + 1) : peak + distance] = True
+            sides = heights[peak::-1], heights[peak:]
+            dips = (side[np.maximum.accumulate(side) <= side[0]].min() for side in sides)
+            found += [peak] * bool(heights[peak] - max(dips) >= prominence)
+    return np.sort(np.array(found, int))
+
+
 def set_points(quantity: str, values: Array) -> tuple[Array, Any]:
     """The set points, in rising order, and the index of each row's nearest."""
     from scipy.ndimage import gaussian_filter1d
-    from scipy.signal import find_peaks
 
     gap = least_gap(quantity, values)
     values = steady(values, gap)
@@ -40,7 +54,7 @@ def set_points(quantity: str, values: Array) -> tuple[Array, Any]:
     counts, edges = np.histogram(values, bins, (values.min() - gap, values.max() + gap))
     density = gaussian_filter1d(counts.astype(float), _BINS_A_GAP / 3, mode="constant")
     least = _LEAST_PROMINENCE * density.max()
-    peaks = edges[find_peaks(np.pad(density, 1), distance=_BINS_A_GAP, prominence=least)[0] - 1]
+    peaks = edges[prominent_peaks(np.pad(density, 1), _BINS_A_GAP, least) - 1]
     nearest = np.searchsorted((peaks[1:] + peaks[:-1]) / 2, values)
     used, nearest = np.unique(nearest, return_inverse=True)
     return np.array([np.median(values[nearest == i]) for i in range(len(used))]), nearest
