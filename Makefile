@@ -21,6 +21,7 @@ bench: .venv/bench
 
 docs: .venv/base
 	$(BIN)/python scripts/write_reference.py > docs/reference.md
+	$(BIN)/python scripts/write_api.py > docs/api.md
 	$(BIN)/python scripts/draw_figures.py docs/figures
 
 .venv/base: pyproject.toml

@@ -145,7 +145,7 @@ def test_a_table_of_surfaces_from_a_file():
     assert (friction.knots.tolist(), friction.values.tolist()) == ([0, 50], [1, 0.1])
 
 
-def test_a_long_text_is_utf_8_wherever_its_characters_fall():
-    for lead in "", " ":
-        text = lead + "°" * 1_100_000
-        assert as_text(text.encode(), "log.csv").read()[-3:] == "°°°"
+@pytest.mark.parametrize(("start", "degrees"), [("−1,2\n", 0), (" ", 1_100_000)])
+def test_valid_utf_8_is_never_taken_for_another_encoding(start, degrees):
+    text = start + "°" * degrees
+    assert as_text(text.encode(), "log.csv").read()[:4] == text[:4]

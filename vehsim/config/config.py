@@ -36,9 +36,12 @@ class Config:
     """A car and what to do with it, checked and in SI. `config["vehicle.mass"]` reads a value."""
 
     values: dict[str, Any]
+    """By dotted key. Unlike `config[key]`, it lacks the defaults that follow from other keys."""
     output: Output
     report: dict[str, tuple[float, ...]]
+    """The `distances` and `speeds` that are timed."""
     measured: dict[str, Table]
+    """Each signal's log, with its `axis`, `knots` and `values`."""
     design: Design | None
     source: Entry = field(repr=False)
     stored_variants: tuple["Config", ...] = field(default=(), repr=False)
@@ -86,6 +89,7 @@ class Config:
             )
 
     def with_overrides(self, overrides: Mapping[str, Any]) -> "Config":
+        """Another config, as `load(config, overrides)` gives it."""
         return read_config(overlay(self.source, entry_from(overrides)))
 
     def with_values(self, values: Mapping[str, Any]) -> "Config":

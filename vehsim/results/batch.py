@@ -25,12 +25,18 @@ _ATTRIBUTES = ("fingerprint", "checked_cases", "largest_difference", "most_diffe
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Batch:
-    """`batch["end_speed"]` is (case,). A kept signal is (case, time), and NaN after an end."""
+    """The results of many cases. `len(batch)` counts them.
+
+    `batch["end_speed"]` is (case,). A kept signal is (case, time), and NaN after an end.
+    """
 
     config: Config
     columns: Mapping[str, Any]
+    """The swept keys, the status, the metrics and the kept signals, by name."""
     time: Array
+    """The times of the kept signals."""
     attributes: dict[str, Any] = field(default_factory=dict)
+    """For a sweep's file: its fingerprint, and how far its checked cases were from Radau."""
 
     @property
     def design(self) -> Design:
@@ -39,6 +45,7 @@ class Batch:
 
     @property
     def method(self) -> str:
+        """The solver that ran."""
         return str(self.config["solver.method"])
 
     @property
@@ -48,10 +55,12 @@ class Batch:
 
     @property
     def signals(self) -> list[str]:
+        """The names of the kept signals."""
         return [name for name, column in self.columns.items() if column.ndim == 2]
 
     @property
     def metrics(self) -> list[str]:
+        """The names of the kept metrics."""
         others = {"status", *self.design.keys, *self.signals}
         return [name for name in self.columns if name not in others]
 
@@ -93,12 +102,12 @@ class Batch:
         return {name: count for name, count in zip(STATUSES, totals.tolist(), strict=True) if count}
 
     def to_pandas(self) -> Any:
-        """One row a case, with the status as text."""
+        """A `DataFrame` with one row a case, and the status as text."""
         columns = {name: self[name] for name in self.columns if name not in self.signals}
         return frames.frame({"case": range(len(self)), **columns, "status": self.status}, "case")
 
     def to_xarray(self) -> Any:
-        """A grid has one dimension for each of its keys. Other designs have `case`."""
+        """A `Dataset`. A grid has one dimension for each of its keys, and other designs `case`."""
         design, sizes = self.design, {"case": len(self)}
         if design.grid:
             axes = [*["row"] * bool(design.table), *design.grid, *["sample"] * bool(design.sample)]

@@ -34,6 +34,7 @@ class Run:
 
     config: Config
     status: str
+    """How it ended: at a stop, such as "time" or "distance", with a lift, or "failed"."""
     time: Array
     signals: dict[str, Array]
     metrics: dict[str, float]
@@ -43,6 +44,7 @@ class Run:
 
     @property
     def method(self) -> str:
+        """The solver that ran."""
         return str(self.config["solver.method"])
 
     @property
@@ -92,10 +94,11 @@ class Run:
         return found
 
     def to_xarray(self) -> Any:
+        """A `Dataset` of the signals and metrics, with units. It needs the extra `data`."""
         return frames.dataset(self._variables(), self._attributes())
 
     def to_pandas(self) -> Any:
-        """The signals, one row a time."""
+        """The signals, one row a time. It needs the extra `data`."""
         return frames.frame({"time": self.time} | self.signals, "time")
 
     def save(self, path: Destination, *, force: bool = False) -> None:

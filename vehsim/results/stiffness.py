@@ -21,6 +21,8 @@ MARGIN, FORCE_PER_ACCURACY = 0.7, 1000
 
 @dataclass(frozen=True, repr=False)
 class Stiffness:
+    """How stiff a run is, and each solver's error and cost on it."""
+
     config: Config
     accuracy: float
     diagnosis: Diagnosis
@@ -28,7 +30,9 @@ class Stiffness:
     """How far a second method is from the reference."""
     trials: list[Trial]
     step_times: dict[str, Array]
+    """For some methods, the times at which their steps ended."""
     variation: Variation | None = None
+    """The effect of `vary`, if that was given."""
 
     def __repr__(self) -> str:
         return f"<Stiffness: {self.diagnosis.verdict}>"
@@ -51,6 +55,7 @@ class Stiffness:
         return min(candidates, key=lambda trial: trial.seconds, default=None)
 
     def trial_columns(self) -> dict[str, Any]:
+        """`trials` as an array for each field."""
         return {
             part.name: np.array([getattr(trial, part.name) for trial in self.trials])
             for part in fields(Trial)

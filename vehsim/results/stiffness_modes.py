@@ -19,6 +19,8 @@ ROUNDING = 1e-5
 
 @dataclass(frozen=True)
 class Oscillation:
+    """A mode that rings, at one time."""
+
     time: float
     frequency: float
     """In Hz, as the damped mode rings."""

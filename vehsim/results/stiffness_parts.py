@@ -15,22 +15,30 @@ OUT_OF_BUDGET = "budget"
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """The Jacobian's eigenvalues along a run, and what they mean."""
+
     time: Array
     eigenvalues: Any
     """(time, state), complex, from the most negative real part."""
     decay_integral: float
     """∫|λ|dt of the fastest decaying mode."""
     implicit_steps: int
+    """Those that Rodas5P takes at rtol 1e-6."""
     level: str
+    """"not stiff", "mildly stiff", "stiff" or "very stiff"."""
     cause: str
+    """The force that is most to blame, in words."""
     unstable: list[tuple[float, float]]
+    """The start and end of each stretch of time in which a disturbance grows."""
 
     @property
     def fastest_eigenvalue(self) -> float:
+        """The most negative real part, in 1/s."""
         return float(self.eigenvalues.real.min())
 
     @property
     def fastest_at(self) -> float:
+        """The time of `fastest_eigenvalue`."""
         return float(self.time[self.eigenvalues[:, 0].real.argmin()])
 
     @property
@@ -52,6 +60,7 @@ class Diagnosis:
 
     @property
     def verdict(self) -> str:
+        """The level, the cause and the steps, in two sentences."""
         forced = self.explicit_steps["RK45"]
         cause = "" if self.level == "not stiff" else f", because of {self.cause}"
         return (
@@ -69,7 +78,9 @@ class Trial:
     atol: float
     status: str
     error: float = math.nan
+    """The largest in a state or the end time, over that quantity's size."""
     force_error: float = math.nan
+    """The largest in the tire force, over its size."""
     seconds: float = math.nan
     steps: int = 0
     rhs_calls: int = 0
@@ -79,6 +90,7 @@ class Trial:
 
     @property
     def finished(self) -> bool:
+        """Whether it reached the end, and so has an error."""
         return not math.isnan(self.error)
 
 

@@ -44,8 +44,10 @@ class Sensitivity:
     metric: str
     cases: int
     samples_used: int
+    """Those that have a value in all their cases, cut to a power of 2."""
     mean: float
     deviation: float
+    """The metric's standard deviation."""
     indices: dict[str, Index]
     missing: int
     gaps: dict[str, Gap]

@@ -19,7 +19,10 @@ FARTHEST_PEAK = 100.0
 
 @dataclass(frozen=True)
 class Curve:
-    """D·sin(C·atan(B·x − E·(B·x − atan(B·x)))) + Sv, where x is the slip plus Sh."""
+    """D·sin(C·atan(B·x − E·(B·x − atan(B·x)))) + Sv, where x is the slip plus Sh.
+
+    Call it with a slip, or an array of slips.
+    """
 
     B: float
     C: float
@@ -84,7 +87,10 @@ def combine_slips(
     peak_kappa: float | None = None,
     peak_alpha: float | None = None,
 ) -> tuple[Any, Any]:
-    """Fx and Fy by normalised slip, from any two pure curves. Peaks not given are found."""
+    """Fx and Fy by normalised slip, from any two pure curves. Peaks not given are found.
+
+    `fx` is a function of the slip `kappa`, and `fy` of the slip angle `alpha`.
+    """
     peaks = [peak or peak_slip_of(curve) for peak, curve in ((peak_kappa, fx), (peak_alpha, fy))]
     if FARTHEST_PEAK in peaks:
         raise InputError("a curve has no peak. Give peak_kappa and peak_alpha.")

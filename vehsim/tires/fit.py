@@ -46,10 +46,12 @@ class Series:
 
     @property
     def residuals(self) -> Array:
+        """Measured less fitted."""
         return self.measured - self.fitted
 
     @property
     def rmse(self) -> float:
+        """The root mean square of `residuals`."""
         return rms(self.residuals)
 
 
@@ -75,7 +77,9 @@ class Fit:
     uncertainty: dict[str, float]
     undetermined: list[str]
     series: dict[str, Series]
+    """By force, as in "fx" and "fx_combined"."""
     on_bound: list[str]
+    """The coefficients that ended on a bound."""
     notes: list[str]
     """What to know before trusting the fit, in words."""
 
@@ -87,13 +91,18 @@ class Fit:
 
 
 class CurveFit(Fit):
+    """The `Fit` that `fit_curve` gives."""
+
     @property
     def curve(self) -> Curve:
+        """The fitted `Curve`."""
         return Curve(**self.coefficients)
 
 
 @dataclass(frozen=True)
 class TireFit(Fit):
+    """The `Fit` that `fit_tire` gives."""
+
     version: str
     left_out: list[LeftOut]
     unfitted: list[str]
@@ -101,6 +110,7 @@ class TireFit(Fit):
 
     @property
     def tire(self) -> Tire:
+        """The fitted `Tire`. It needs a fit of Fx."""
         if missing := [name for name in NEEDED_FOR["fx"] if name not in self.coefficients]:
             raise InputError(
                 "a tire needs Fx too. Give a file of drive and brake sweeps beside this one, "
@@ -109,5 +119,5 @@ class TireFit(Fit):
         return load_tire({"version": self.version, "coefficients": self.coefficients})
 
     def save(self, path: Destination, *, force: bool = False) -> None:
-        """Write a `.tir` file."""
+        """Write a `.tir` file. Replacing any file needs `force`."""
         self.tire.save(path, force=force)

@@ -49,7 +49,11 @@ def _unknowns(start: Curve) -> dict[str, Unknown]:
 def fit_curve(
     slip: Any, force: Any, *, fixed: Fixed = None, bounds: Bounds = None, name: str = "force"
 ) -> CurveFit:
-    """Fit B, C, D, E, Sh and Sv to one force or moment, in the data's own units."""
+    """Fit B, C, D, E, Sh and Sv to one force or moment, in the data's own units.
+
+    `fixed` maps coefficients to values, and `bounds` to (low, high). `name` is the force's key in
+    the result's `series`.
+    """
     slip, force = as_arrays({"slip": slip, name: force}).values()
     check_varies("slip", slip)
     check_varies(name, force)

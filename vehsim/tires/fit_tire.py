@@ -106,6 +106,7 @@ def fit_tire(
     The data has `fz`, with `kappa` and `fx`, or `alpha` and `fy`, or both; `gamma`, `pressure` and
     `mz` are optional. The slip `kappa` is (ω·r − v) / |v|. `columns` gives other names for these,
     `units` their units, `axes` is "iso" or "sae", and `where` keeps rows, as in "TSTC>40".
+    `fixed` maps coefficients to values, and `bounds` to (low, high).
     """
     rig = read_rig(data, FORCES, axes, units, columns, where)
     _complete(rig.rows)

@@ -45,9 +45,11 @@ def _flattened(*values: Any) -> tuple[tuple[int, ...], list[Array]]:
 
 
 class Tire:
-    """Its methods broadcast like NumPy. A load of 0 or less gives no force.
+    """One tire, from `load_tire`, with its `name`, `model`, `version` and `coefficients`.
 
-    The slip `kappa` is (ω·r − v) / |v|: 0 rolling freely, positive driving, and −1 locked.
+    Its methods broadcast like NumPy, in ISO axes. `fz` is the load, and one of 0 or less gives no
+    force. The slip `kappa` is (ω·r − v) / |v|: 0 rolling freely, positive driving, and −1 locked.
+    `alpha` is the slip angle and `gamma` the camber, in radians.
     """
 
     def __init__(self, values: Mapping[str, Any], name: str, file: TirFile | None = None) -> None:
@@ -94,12 +96,14 @@ class Tire:
 
     @property
     def nominal_load(self) -> float:
+        """FNOMIN, or the rated load, or else 4000 N."""
         return float(
             self.coefficients.get("FNOMIN", self._values.get("tire.rated_load", TYPICAL_LOAD))
         )
 
     @property
     def pressure(self) -> float | None:
+        """The inflation pressure in Pa, or None if the tire states none."""
         given = (
             self._values.get("tire.pressure"),
             *map(self.coefficients.get, ("INFLPRES", "NOMPRES")),

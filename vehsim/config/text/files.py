@@ -26,7 +26,7 @@ def read_bytes(path: Path, most_bytes: int) -> bytes:
 
 def _encoding_of(content: bytes) -> str | None:
     head = content[:_BYTES_THAT_TELL_ENCODING]
-    # Valid UTF-8 needs no guess, which would also fail on a head that ends within a character.
+    # A guess may take valid UTF-8 for Windows-1252, if it is short or ends within a character.
     with suppress(UnicodeDecodeError):
         if "\0" not in codecs.getincrementaldecoder("utf_8")().decode(head, head == content):
             return "utf_8"

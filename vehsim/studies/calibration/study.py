@@ -56,11 +56,13 @@ class Calibration:
     confounded: list[list[str]]
     """Groups of keys that the logs cannot tell apart."""
     undetermined: list[str]
+    """The keys whose intervals cover most of their bounds."""
     at_bound: dict[str, str]
     """For each key that ended on a bound, "lower" or "upper"."""
     logs: list[FittedLog]
     unknowns: Sequence[Unknown] = field(repr=False)
     configs: list[Config] = field(repr=False)
+    """The calibrated car on each run."""
     run_remarks: list[str] = field(default_factory=list, repr=False)
 
     @property
@@ -82,6 +84,7 @@ class Calibration:
 
     @property
     def remarks(self) -> list[str]:
+        """What to know before trusting the values, `doubts` included, in words."""
         remarks = [] if self.converged else ["The fit did not converge. Narrow the bounds."]
         remarks += self.doubts
         remarks += [

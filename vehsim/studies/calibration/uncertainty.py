@@ -41,10 +41,12 @@ class Estimate:
 
     @property
     def value_text(self) -> str:
+        """The value, to `decimals` places."""
         return f"{self.value:.{max(self.decimals, 0)}f}"
 
     @property
     def interval_text(self) -> str:
+        """The interval, as in "0.81 to 0.84"."""
         return " to ".join(f"{end:.{max(self.decimals, 0)}f}" for end in (self.low, self.high))
 
 

@@ -49,12 +49,15 @@ class Optimum:
 
     objective: str
     cases: int
+    """How many the search tried."""
     start: Numbers
     """The varied keys, the objective and the limited metrics of the config as given."""
     parameters: Numbers | None = None
+    """The winner's value of each varied key."""
     value: float | None = None
     limited: Numbers = field(default_factory=dict)
     active: tuple[str, ...] = ()
+    """The limits, bounds and cliffs that the winner lies against, in words."""
     reason: str = ""
     config: Config | None = field(default=None, repr=False)
     converged: bool = False
@@ -66,6 +69,7 @@ class Optimum:
 
     @property
     def feasible(self) -> bool:
+        """Whether there is a winner."""
         return self.parameters is not None
 
     def save(self, path: Destination, *, force: bool = False) -> None:
@@ -125,6 +129,8 @@ def optimize(
 
     `over` maps keys to lists of values, such as {"road.friction": [0.6, 1, 1.4]}. A candidate is
     then judged by its mean over every combination, or its `worst`, and must be feasible in all.
+
+    Give one of `minimize` and `maximize`. The same `seed` gives the same winner.
     """
     if worst and not over:
         raise InputError("--worst needs conditions. Give them with --over KEY=A,B,C.")

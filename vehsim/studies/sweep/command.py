@@ -151,7 +151,7 @@ def _refuse_gaps(shards: Shards) -> None:
 
 
 def merge(output: Destination, *, force: bool = False) -> Batch:
-    """Join a sweep's shards into its one file."""
+    """Join the shards that separate jobs solved into `output`. Replacing a file needs `force`."""
     folder = Folder(output := Path(output))
     plans = [folder.path / file[0] for file in folder.files() if file["part"] == "plan"]
     if plans:
