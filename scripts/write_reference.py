@@ -3,12 +3,17 @@
 from collections.abc import Iterable, Iterator
 
 from vehsim.config import limits
+from vehsim.config.car import efficiency_map
+from vehsim.config.law import names, program, syntax
+from vehsim.config.tables import source
 from vehsim.declarations import outputs
 from vehsim.declarations.block import Choice, Quantity, declared, fields
 from vehsim.declarations.coefficients import SECTIONS
 from vehsim.declarations.keys import INPUT_KEYS
 from vehsim.declarations.methods import ATOL_PER_RTOL, DEFAULT_RTOL
-from vehsim.declarations.parameters import Parameters
+from vehsim.declarations.options import KEY_OF_OPTION
+from vehsim.declarations.parameters import MOST_GEARS, Parameters
+from vehsim.studies.optimisation import conditions
 
 OTHER_KEYS = {
     "base": "Another config, or a result file, to start from",
@@ -17,13 +22,16 @@ OTHER_KEYS = {
     "output.steps": "`true` for a row after each of the solver's steps",
     "report.distances": "Positions that give `time_to_75m` and `speed_at_75m`",
     "report.speeds": "Speeds that give `time_to_10mps` and `distance_to_10mps`",
-    "measured.SIGNAL": "A table over time that gives `rmse_SIGNAL`: see [calibration](studies.md)",
+    "measured.SIGNAL": "A log over time or distance, which gives `rmse_SIGNAL` and "
+    "`samples_SIGNAL`: see [calibration](calibration.md)",
     "sweep": "`grid`, `sample`, `table`, `signals` and `metrics`: see [sweeps](sweeps.md)",
 }
 OUTPUTS = {
     "Signals": outputs.SIGNALS,
     "Metrics that every batch keeps": outputs.TOTALS,
-    "Metrics that a batch keeps if asked": outputs.EXTREMES | outputs.LEDGER | outputs.EFFORT,
+    "Metrics that a batch keeps if asked": {
+        name: metric for name, metric in outputs.METRICS.items() if name not in outputs.TOTALS
+    },
 }
 LIMITS = {
     "Bytes in a config": limits.CONFIG_BYTES,
@@ -31,12 +39,22 @@ LIMITS = {
     "Values in a config, with its aliases expanded": limits.YAML_VALUES,
     "Files in a chain of `base`": limits.BASE_CHAIN,
     "Bytes in a `.tir` file": limits.TIRE_BYTES,
-    "Bytes in a CSV file": limits.TABLE_BYTES,
+    "Bytes in a table's file, or in a workbook once unpacked": limits.TABLE_BYTES,
+    "Values in a MAT 7.3 file": limits.TABLE_VALUES,
+    "Lines above a table's data": source.HEAD_LINES,
+    "Cells in an efficiency map": efficiency_map.MOST_CELLS,
+    "Gears": MOST_GEARS,
+    "Characters in a law": syntax.MOST_CHARACTERS,
+    "Levels of nesting in a law": syntax.MOST_NESTING,
+    "Operations in a law": program.MOST_OPERATIONS,
+    "A controller's parameters and memories": names.MOST_NAMES,
+    "A controller's samples in a run": limits.SAMPLES,
     "Output rows in a run": limits.OUTPUT_ROWS,
     "Crests and troughs of a cosine in a run": limits.COSINE_KNOTS,
     "Reported distances, or speeds": limits.MILESTONES,
     "Cases in a sweep": limits.SWEEP_CASES,
     "Combinations of swept words and files": limits.SWEEP_VARIANTS,
+    "Conditions in `optimize --over`": conditions.MOST_CONDITIONS,
 }
 
 
@@ -54,10 +72,18 @@ def key_row(key: str, item: Quantity | Choice) -> list[str]:
     return [f"`{key}`", meaning, item.unit, default, allowed]
 
 
+def needs(output: Quantity) -> str:
+    return f"`{KEY_OF_OPTION[output.option]}`" if output.option else ""
+
+
 def parts() -> Iterator[str]:
     yield "# Reference"
     yield "`make docs` writes this page from the declarations in `vehsim/declarations/`."
-    yield "A key marked (signal) may [vary over time or distance](running.md#signals)."
+    yield (
+        "A key marked (signal) may [vary over time or distance](running.md#signals). A car has a "
+        "gearbox, clutch, shaft, road load, controller, driver or battery only if its config "
+        "writes that section, and only then are that section's keys required."
+    )
     for name, block in fields(Parameters).items():
         keys = [entry for entry in declared(block) if "coefficients." not in entry[0]]
         yield f"## `{name}`\n\n{block.__doc__}"
@@ -72,8 +98,11 @@ def parts() -> Iterator[str]:
     yield table("Key, Meaning", ([f"`{key}`", meaning] for key, meaning in OTHER_KEYS.items()))
     for title, quantities in OUTPUTS.items():
         yield f"## {title}"
-        rows = ([f"`{name}`", item.meaning, item.unit] for name, item in quantities.items())
-        yield table("Name, Meaning, Unit", rows)
+        rows = (
+            [f"`{name}`", item.meaning, item.unit, needs(item)] for name, item in quantities.items()
+        )
+        yield table("Name, Meaning, Unit, Needs", rows)
+    yield "Each memory of a controller is also a signal, named `controller_NAME`."
     yield "## Limits"
     yield table("What, Most", ([what, f"{most:,}"] for what, most in LIMITS.items()))
 
