@@ -63,12 +63,12 @@ def table(header: str, rows: Iterable[Iterable[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
-def key_row(key: str, item: Quantity | Choice) -> list[str]:
+def key_row(section: str, key: str, item: Quantity | Choice) -> list[str]:
     if isinstance(item, Choice):
         return [f"`{key}`", item.meaning, "", "", ", ".join(f"`{word}`" for word in item.options)]
     default = "required" if item.required else "" if item.default is None else f"{item.default:g}"
     allowed = " or ".join([item.range, *(f"`{word}`" for word in item.words)])
-    meaning = item.meaning + (" (signal)" if key in INPUT_KEYS else "")
+    meaning = item.meaning + (" (signal)" if f"{section}.{key}" in INPUT_KEYS else "")
     return [f"`{key}`", meaning, item.unit, default, allowed]
 
 
@@ -87,7 +87,9 @@ def parts() -> Iterator[str]:
     for name, block in fields(Parameters).items():
         keys = [entry for entry in declared(block) if "coefficients." not in entry[0]]
         yield f"## `{name}`\n\n{block.__doc__}"
-        yield table("Key, Meaning, Unit, Default, Allowed", (key_row(k, q) for k, _, q in keys))
+        yield table(
+            "Key, Meaning, Unit, Default, Allowed", (key_row(name, k, q) for k, _, q in keys)
+        )
     tolerances = ([name, f"{r:g}", f"{r * ATOL_PER_RTOL:g}"] for name, r in DEFAULT_RTOL.items())
     yield "Unset, `atol` is a hundredth of `rtol`."
     yield table("Method, Default rtol, Default atol", tolerances)
