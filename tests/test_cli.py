@@ -2,7 +2,9 @@
 
 import csv
 import json
+import math
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -133,7 +135,8 @@ def test_only_an_earlier_runs_files_are_replaced_unasked(cli):
         ("wheelspin", [], ["spun"]),
         ("locked_stop", [], ["locked"]),
         ("into_reverse", [], ["reversed"]),
-        ("reference", ["report.speeds=[100 km/h]"], ["never reached 27.7778 m/s"]),
+        ("reference", ["report.speeds=[100 km/h]"], ["never reached 100 km/h"]),
+        ("reference", ["report.speeds=[60 mph]"], ["never reached 60 mph"]),
         ("reference", ["tire.coefficients.FZMAX=1500"], ["FZMAX is 1500"]),
     ],
 )
@@ -143,6 +146,39 @@ def test_the_summary_says_what_happened(cli, name, overrides, remarks):
     ]
     assert len(said) == len(remarks)
     assert all(remark in cli("show", "run.h5").out for remark in remarks)
+
+
+def test_a_spin_onto_the_limiter_is_told_in_speeds_and_with_a_remedy(cli):
+    car = write("car.yaml", cli("example", "formula_student_combustion").out)
+    assert "limiter" not in cli("run", car).out
+    said = cli("run", car, "road.friction=0.7").out
+    tread, speed = re.search(r"tread ran at (\S+) km/h, and the car at (\S+) km/h", said).groups()
+    # First gear's limiter: 12,500 rpm through 2.75 and 5, on a radius of 0.23 m.
+    assert float(tread) == pytest.approx(12_500 / 2.75 / 5 * math.pi / 30 * 0.23 * 3.6, rel=0.02)
+    assert float(speed) < 20
+    assert "over 100 %" in said
+    assert "drive.traction_control" in said
+
+
+def test_a_period_in_bare_milliseconds_is_pointed_out(cli):
+    car = write("car.yaml", cli("example", "traction_controller").out)
+    assert "write `10 ms`" in cli("run", car, "controller.period=10").out
+
+
+def test_a_sweep_is_summarised_in_everyday_units(cli):
+    grid = "sweep.grid.initial.speed=[36 km/h]"
+    said = cli("sweep", REFERENCE, grid, "-o", "out.h5").out
+    assert re.search(r"initial.speed \(km/h\)\n.*\n0 .* 36\n", said)
+
+
+def test_a_winner_is_given_in_its_typed_unit_and_as_overrides(cli):
+    goal = "--vary", "initial.speed=10 mph:20 mph", "--maximize", "end_speed"
+    said = cli("optimize", REFERENCE, *goal).out
+    assert re.search(r"initial.speed \(mph\) +\S+ +(20|19.999\d*)\n", said)
+    overrides = re.search("As overrides, in SI: (.*)", said)[1].split()
+    end_speed = json.loads(cli("run", REFERENCE, *overrides, "--json").out)["metrics"]["end_speed"]
+    shown = re.search(r"end_speed \(km/h\) +\S+ +(\S+)", said)[1]
+    assert float(shown) == pytest.approx(3.6 * end_speed, rel=1e-6)
 
 
 def test_the_summary_leads_with_what_was_asked_for(cli):

@@ -15,7 +15,8 @@ SOLVER_FAILED, BAD_INPUT, LIFTED = 1, 2, 3
 ConfigFile = Annotated[Path, Argument(metavar="CONFIG", help="A YAML config, or a result file.")]
 ResultFile = Annotated[Path, Argument(metavar="FILE.h5", help="A result file.")]
 Overrides = Annotated[
-    list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as drive.torque=650.")
+    list[str] | None,
+    Argument(metavar="[KEY=VALUE]...", help="Such as 'vehicle.mass=640 lb'. Bare numbers are SI."),
 ]
 Output = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Where to write.")]
 NeededOutput = Annotated[Path, Option("--output", "-o", metavar="FILE", help="Where to write.")]

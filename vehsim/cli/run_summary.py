@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 
 from ..results.display import title_of, value_text
-from ..results.highlights import NO_SLIP
-from ..results.names import KMH, describe, milestone_level, unit_of
+from ..results.highlights import NO_SLIP, result_text
+from ..results.names import milestone_level
 from ..results.remarks import remarks_on
 from ..results.run import Run
 from .text import print_json, print_table
@@ -41,54 +41,46 @@ _SINKS = {
 Fact = tuple[str, str]
 
 
-def _speed(value: float) -> str:
-    value = round(value, 9) + 0.0  # A parked car's speed is rounding.
-    return f"{KMH * value:.5g} km/h ({value:.5g} m/s)"
-
-
-def _milestone(name: str, value: float) -> Fact:
-    label, unit = describe(name).meaning, unit_of(name)
-    section, level = milestone_level(name) or ("", 0)
-    if section == "speeds":
-        label = f"{label.split()[0]} to " + (f"{KMH * level:.5g} km/h" if level else "rest")
-    if math.isnan(value):
-        return label, "not reached"
-    return label, _speed(value) if unit == "m/s" else f"{value:.5g} {unit}"
+def _fact(run: Run, name: str, digits: int | None = None) -> Fact:
+    return title_of(name), result_text(run, name, digits)
 
 
 def _log_error(run: Run, signal: str) -> Fact:
-    name, total = f"rmse_{signal}", len(run.config.measured[signal].knots)
-    error = "none" if math.isnan(run[name]) else f"{run[name]:.5g} {unit_of(name)}".strip()
+    title, error = _fact(run, f"rmse_{signal}")
     if (samples := f"samples_{signal}") in run:  # An older file has no count.
-        error += f", from {run[samples]:,} of {total:,} samples"
-    return describe(name).meaning, error
+        error += f", from {run[samples]:,} of {len(run.config.measured[signal].knots):,} samples"
+    return title, error
 
 
 def _answers(run: Run) -> list[Fact]:
     """What the config asks for. Consumption leads where a driver follows a target."""
     economy = [
-        (title_of(name), value_text(name, run[name]))
+        _fact(run, name)
         for name in ("energy_per_distance", "range")
         if not math.isnan(run.metrics.get(name, math.nan))
     ]
-    asked = [_milestone(name, run[name]) for name in run.metrics if milestone_level(name)]
+    asked = [_fact(run, name) for name in run.metrics if milestone_level(name)]
     asked += [_log_error(run, signal) for signal in run.config.measured]
     return economy + asked if "target_speed" in run else asked + economy
+
+
+def _timing_line(run: Run) -> list[Fact]:
+    if not (rollout := run.config["initial.rollout"]):
+        return []
+    return [("Timing line", f"{rollout:g} m from the start; only milestones are timed from it")]
 
 
 def _motion(run: Run) -> list[Fact]:
     peak, front, rear = run["peak_acceleration"], run["min_front_load"], run["min_rear_load"]
     facts = [
-        ("End speed", _speed(run["end_speed"])),
-        ("End position", f"{run['end_position']:.5g} m"),
+        ("End speed", result_text(run, "end_speed")),
+        ("End position", result_text(run, "end_position")),
         ("Peak acceleration", f"{peak / GRAVITY:.3g} g ({peak:.4g} m/s²)"),
     ]
     # Slip itself spikes in the last centimetre of a stop. These two fade out at rest.
-    facts += [
-        (title_of(n), f"{run[n]:.1%}") for n in ("peak_spin", "peak_skid") if run[n] > NO_SLIP
-    ]
+    facts += [_fact(run, name, 3) for name in ("peak_spin", "peak_skid") if run[name] > NO_SLIP]
     if "peak_speed_error" in run:
-        facts.append(("Peak speed error", f"{run['peak_speed_error']:.2g} m/s"))
+        facts.append(_fact(run, "peak_speed_error", 2))
     facts.append(("Least axle loads", f"front {front:.0f} N, rear {rear:.0f} N"))
     times = {title: run.metrics.get(name, 0.0) for title, name in _DURATIONS.items()}
     return facts + [(title, f"{time:.3g} s") for title, time in times.items() if time > 0]
@@ -98,7 +90,8 @@ def _shifts(run: Run) -> list[Fact]:
     changes = run.gear_changes
     shown = changes if len(changes) <= MOST_SHIFTS_SHOWN else changes[: MOST_SHIFTS_SHOWN // 2]
     facts = [
-        (f"Into gear {c.gear}", f"at {c.time:.4g} s and {KMH * c.speed:.4g} km/h") for c in shown
+        (f"Into gear {c.gear}", f"at {c.time:.4g} s and {value_text('speed', c.speed, 4)}")
+        for c in shown
     ]
     if more := len(changes) - len(shown):
         facts.append(("Further shifts", f"{more:,}, which --json lists"))
@@ -144,7 +137,7 @@ def print_run(run: Run, as_json: bool) -> None:
         print()
     print(f"{ENDINGS[run.status]} {run['end_time']:.6g} s.")
     solver = ("Solver", f"{run.method}, rtol {run.rtol:g}, {run['steps']:,} steps")
-    facts = [*_motion(run), *_shifts(run), *_energy(run), solver]
+    facts = [*_timing_line(run), *_motion(run), *_shifts(run), *_energy(run), solver]
     print_table((f"  {name}", fact) for name, fact in facts)
     for remark in remarks:
         print(remark)

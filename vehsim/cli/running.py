@@ -55,7 +55,7 @@ def run(
     json: Json = False,
     force: Force = False,
 ) -> None:
-    """Run one car, print a summary, and write HDF5."""
+    """Run one car and print a summary. -o writes the run as HDF5."""
     from ..declarations.outputs import LIFTS
     from ..simulation.single import simulate
     from .run_summary import print_run

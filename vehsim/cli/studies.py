@@ -72,10 +72,10 @@ def optimize(
     vary: Vary,
     overrides: Overrides = None,
     minimize: Annotated[
-        str | None, Option(metavar="NAME", help="A metric, milestone or varied key.")
+        str | None, Option(metavar="NAME", help="A metric, varied key or milestone: time_to_75m.")
     ] = None,
     maximize: Annotated[
-        str | None, Option(metavar="NAME", help="A metric, milestone or varied key.")
+        str | None, Option(metavar="NAME", help="The same, where more is better: range.")
     ] = None,
     require: Annotated[
         list[str] | None, Option(metavar="'NAME<=VALUE'", help="A limit, with <= or >=.")
@@ -159,7 +159,7 @@ def calibrate(
         from ..plots import plot_calibration, save_figure
 
         save_figure(plot_calibration(result), plot, force=force)
-    print_calibration(result, json)
+    print_calibration(result, ranges_from(vary), json)
 
 
 def sensitivity(
@@ -168,7 +168,7 @@ def sensitivity(
     metric: Annotated[str, Option(metavar="NAME", help="A metric or milestone.")],
     overrides: Overrides = None,
     samples: Annotated[
-        int, Option(help="A power of 2. Each takes two cases, and one a key.")
+        int, Option(help="A power of 2. It runs samples × (keys + 2) cases.")
     ] = 4096,
     plot: Plot = None,
     seed: Seed = 0,

@@ -4,10 +4,12 @@ import math
 from collections.abc import Mapping
 
 from ..config.text.entry import canonical
-from ..config.text.units import converter, split_unit
+from ..config.text.units import GRADE, converter, split_unit
+from ..results.display import Unit, display_unit, value_text
 from ..results.names import describe, labelled, unit_of
 from ..studies.calibration.study import Calibration
 from ..studies.calibration.uncertainty import CONFIDENCE as CALIBRATION_CONFIDENCE
+from ..studies.calibration.uncertainty import Estimate
 from ..studies.optimisation.conditions import described
 from ..studies.optimisation.confirmation import DIGITS
 from ..studies.optimisation.study import Optimum
@@ -18,26 +20,27 @@ from .text import attributes, print_json, print_table
 Bounds = Mapping[str, list[str]]
 
 
-def _print_in_typed_units(parameters: Mapping[str, float], vary: Bounds) -> None:
-    """The tables are in SI, and one who gave bounds in rpm wants the answer in rpm too."""
-    for written, ends in vary.items():
-        key, unit = canonical(written), split_unit(ends[-1])[1]
-        if unit and (in_si := converter(unit, describe(key).unit)(1.0)) != 1:
-            print(f"{key} is {parameters[key] / in_si:.{DIGITS}g} {unit}.")
+def _typed_unit(key: str, ends: list[str]) -> Unit:
+    """The unit of a key's bounds, or SI if they are bare or no factor converts it."""
+    symbol, si_unit = split_unit(ends[-1])[1], describe(key).unit
+    if not symbol or key.startswith("controller") or (si_unit == GRADE and symbol != "%"):
+        return Unit(unit_of(key))
+    return Unit(symbol, 1 / converter(symbol, si_unit)(1.0))
 
 
-def _print_conditions(optimum: Optimum) -> None:
+def _print_conditions(optimum: Optimum, units: Mapping[str, Unit]) -> None:
     judged_by = "worst" if optimum.worst else "mean"
     print(f"\n{optimum.objective} is the {judged_by} of {len(optimum.conditions)} conditions:\n")
     rows = (
         [
             described(condition.settings),
-            condition.start[optimum.objective],
-            *condition.best.values(),
+            units[optimum.objective].convert(condition.start[optimum.objective]),
+            *(units[name].convert(value) for name, value in condition.best.items()),
         ]
         for condition in optimum.conditions
     )
-    print_table(rows, ["", "start", *map(labelled, optimum.conditions[0].best)], DIGITS)
+    titles = (units[name].after(name) for name in optimum.conditions[0].best)
+    print_table(rows, ["", "start", *titles], DIGITS)
 
 
 def print_optimum(optimum: Optimum, vary: Bounds, as_json: bool) -> None:
@@ -50,11 +53,17 @@ def print_optimum(optimum: Optimum, vary: Bounds, as_json: bool) -> None:
         return
     limited = {name: x for name, x in optimum.limited.items() if name != optimum.objective}
     best = {optimum.objective: optimum.value} | optimum.parameters | limited
-    rows = ([labelled(name), optimum.start[name], value] for name, value in best.items())
+    typed = {canonical(key): _typed_unit(canonical(key), ends) for key, ends in vary.items()}
+    units = {name: display_unit(name) for name in best} | typed
+    rows = (
+        [units[name].after(name), *map(units[name].convert, (optimum.start[name], value))]
+        for name, value in best.items()
+    )
     print_table(rows, ["", "start", "best"], DIGITS)
-    _print_in_typed_units(optimum.parameters, vary)
     if optimum.conditions:
-        _print_conditions(optimum)
+        _print_conditions(optimum, units)
+    overrides = (f"{key}={value:.{DIGITS}g}" for key, value in optimum.parameters.items())
+    print(f"\nAs overrides, in SI: {' '.join(overrides)}")
     print(f"\nThe best of {optimum.cases:,} cases, confirmed on Radau.", end=" ")
     print(
         "The search converged."
@@ -69,24 +78,29 @@ def print_optimum(optimum: Optimum, vary: Bounds, as_json: bool) -> None:
         print(remark)
 
 
-def print_calibration(calibration: Calibration, as_json: bool) -> None:
+def print_calibration(calibration: Calibration, vary: Bounds, as_json: bool) -> None:
     if as_json:
         names = "converged estimates parameters confounded undetermined at_bound remarks"
         of_log = "run signal rmse samples samples_in_log pattern"
         logs = [attributes(log, of_log) for log in calibration.logs]
         print_json(**attributes(calibration, names), logs=logs)
         return
-    rows = []
-    for unknown, estimate in zip(calibration.unknowns, calibration.estimates.values(), strict=True):
-        label = f"{unknown.name} ({unknown.unit})" if unknown.unit else unknown.name
+    rows, bounds = [], {canonical(written): ends for written, ends in vary.items()}
+    for unknown, in_si in zip(calibration.unknowns, calibration.estimates.values(), strict=True):
+        unit, estimate = Unit(unknown.unit), in_si
+        if unknown.name in bounds and not unknown.moves:
+            unit = _typed_unit(unknown.key, bounds[unknown.name])
+        if unit.per_si != 1:
+            numbers = calibration.parameters[unknown.name], in_si.low, in_si.high
+            estimate = Estimate.rounded(*(number * unit.per_si for number in numbers))
         value = "not fixed" if unknown.name in calibration.undetermined else estimate.value_text
-        given = "-" if math.isnan(unknown.given) else f"{unknown.given:.12g}"
-        rows.append([label, given, value, estimate.interval_text])
+        given = "-" if math.isnan(unknown.given) else f"{unknown.given * unit.per_si:.10g}"
+        rows.append([unit.after(unknown.name), given, value, estimate.interval_text])
     print_table(rows, ["", "start", "fitted", f"{CALIBRATION_CONFIDENCE:.0%} interval"])
     print()
     for log in calibration.logs:
         run = f" in run {log.run}" if len(calibration.configs) > 1 else ""
-        error = f"{log.rmse:.3g} {unit_of(log.signal)}".strip()
+        error = value_text(log.signal, log.rmse, 3)
         samples = f"{log.samples:,} of {log.samples_in_log:,} samples"
         print(f"RMS error of {log.signal}{run}: {error}, from {samples}.")
     if calibration.converged:
@@ -112,8 +126,9 @@ def print_sensitivity(study: Sensitivity, as_json: bool) -> None:
     if as_json:
         print_json(**vars(study))
         return
-    spread = f"mean {study.mean:.5g}, standard deviation {study.deviation:.3g}"
-    print(f"{labelled(study.metric)} over {study.cases:,} cases: {spread}.\n")
+    mean = value_text(study.metric, study.mean)
+    spread = f"mean {mean}, standard deviation {value_text(study.metric, study.deviation, 3)}"
+    print(f"{study.metric} over {study.cases:,} cases: {spread}.\n")
     shown = "{:.3f} ({:.3f} to {:.3f})".format
     rows = [
         [key, shown(i.first_order, *i.first_order_interval), shown(i.total, *i.total_interval)]

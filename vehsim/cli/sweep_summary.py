@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..results.batch import Batch
-from ..results.names import labelled
+from ..results.display import display_unit, in_a_sentence
 from ..results.ranking import best_cases, headline
 from .text import print_json, print_table
 
@@ -14,7 +14,8 @@ DISAGREEMENT = 1e-3
 
 def _print_second_opinion(notes: dict[str, Any]) -> None:
     difference, case = notes["largest_difference"], notes["most_different_case"]
-    print(f"\nSecond opinion: {notes['checked_cases']} cases ran again on Radau.", end=" ")
+    cases = "1 case" if notes["checked_cases"] == 1 else f"{notes['checked_cases']} cases"
+    print(f"\nSecond opinion: {cases} ran again on Radau.", end=" ")
     print(f"The largest difference is {difference:.1e}, in case {case}.")
     if difference > DISAGREEMENT:
         print("That is large: the case may be on a knife edge, or solver.rtol too loose.")
@@ -36,8 +37,9 @@ def print_sweep(batch: Batch, as_json: bool) -> None:
         why = ", or ended too early for it to compare" if metric.startswith("rmse_") else ""
         print(f"{lacking:,} ran without lifting but have no {metric}{why}.")
     if best:
-        print(f"\n{'Least' if sign > 0 else 'Most'} {metric}:")
-        rows = ([str(i), *values.values()] for i, values in best.items())
-        print_table(rows, ["case", *map(labelled, names)])
+        print(f"\n{'Least' if sign > 0 else 'Most'} {in_a_sentence(metric)}:")
+        units = {name: display_unit(name) for name in names}
+        rows = ([str(i), *(units[n].convert(best[i][n]) for n in names)] for i in best)
+        print_table(rows, ["case", *(units[name].after(name) for name in names)])
     if notes.get("checked_cases"):
         _print_second_opinion(notes)

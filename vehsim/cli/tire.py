@@ -11,7 +11,6 @@ from .arguments import (
     Force,
     Json,
     Output,
-    Overrides,
     Plot,
     check_outputs,
     overrides_from,
@@ -25,6 +24,9 @@ if TYPE_CHECKING:
 app = Typer(no_args_is_help=True, help="Look into a tire, or fit one to data.")
 
 TireFile = Annotated[Path, Argument(metavar="TIRE", help="A .tir file, or a config with a tire.")]
+TireOverrides = Annotated[
+    list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as coefficients.LMUX=0.6.")
+]
 Values = Annotated[
     list[str] | None, Option(help="A value with any unit, or LOW:HIGH:COUNT. May repeat.")
 ]
@@ -67,7 +69,7 @@ def _values(name: str, given: list[str] | None) -> list[float]:
 
 @app.command()
 def show(
-    tire: TireFile, overrides: Overrides = None, fz: Values = None, json: Json = False
+    tire: TireFile, overrides: TireOverrides = None, fz: Values = None, json: Json = False
 ) -> None:
     """Print the version and ranges, and peak friction, peak slip and stiffness by load."""
     from .tire_summaries import print_tire
@@ -78,7 +80,7 @@ def show(
 @app.command("eval")
 def evaluate(
     tire: TireFile,
-    overrides: Overrides = None,
+    overrides: TireOverrides = None,
     fz: Values = None,
     kappa: Slips = None,
     alpha: Values = None,
@@ -224,7 +226,7 @@ def fit(
 
 @app.command()
 def export(
-    tire: TireFile, overrides: Overrides = None, output: Output = None, force: Force = False
+    tire: TireFile, overrides: TireOverrides = None, output: Output = None, force: Force = False
 ) -> None:
     """Write the tire as a .tir file, with any overrides, and all else that its file held."""
     model = _tire_from(tire, overrides)

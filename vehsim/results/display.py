@@ -1,8 +1,8 @@
-"""Names and units as figures and pages show them. Files and the API stay in SI."""
+"""Names and units as summaries, figures and pages show them. Files and the API stay in SI."""
 
 import math
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..declarations.keys import INPUT_KEYS
 from .names import KMH, describe, milestone_level, unit_of
@@ -15,8 +15,12 @@ class Unit(NamedTuple):
     def after(self, words: str) -> str:
         return f"{words} ({self.symbol})" if self.symbol else words
 
+    def convert(self, value: Any) -> Any:
+        """From SI. Words and counts stay as they are."""
+        return value if isinstance(value, str) or self.per_si == 1 else value * self.per_si
 
-PERCENT = Unit("%", 100)
+
+PERCENT, MPH = Unit("%", 100), Unit("mph", 1 / 0.44704)
 _BY_SI_UNIT = {
     "m/s": Unit("km/h", KMH),
     "rad/s": Unit("rpm", 30 / math.pi),
@@ -104,8 +108,15 @@ def in_a_sentence(name: str) -> str:
     return title if title[:2].isupper() else title[0].lower() + title[1:]
 
 
-def speed_text(speed: float) -> str:
+def _is_whole(number: float) -> bool:
     # A milestone's name holds six digits of m/s.
+    return math.isclose(number, round(number), rel_tol=5e-6)
+
+
+def speed_text(speed: float) -> str:
+    """A milestone's speed. Its name is in m/s, but a whole number of mph was surely typed so."""
+    if _is_whole(speed * MPH.per_si) and not _is_whole(speed * KMH):
+        return f"{speed * MPH.per_si:.0f} mph"
     return f"{KMH * speed:.5g} km/h" if speed else "rest"
 
 

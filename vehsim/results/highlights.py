@@ -29,10 +29,14 @@ def _asked_for(run: Run) -> list[str]:
     return [*names[:1], *(f"rmse_{name}" for name in run.config.measured), *names[1:]]
 
 
-def _text(run: Run, name: str, digits: int | None = None) -> str:
+def result_text(run: Run, name: str, digits: int | None = None) -> str:
     if math.isnan(run[name]):
         return "not reached" if milestone_level(name) else "none"
-    return value_text(name, run[name], digits)
+    # Beyond this, the figure says only how slow the car was when its wheel let go.
+    if name in ("peak_spin", "peak_skid") and run[name] > 1.005:
+        return "over 100 %"
+    # A parked car's speed is rounding.
+    return value_text(name, round(run[name], 9), digits)
 
 
 def highlights(run: Run) -> dict[str, str]:
@@ -40,12 +44,12 @@ def highlights(run: Run) -> dict[str, str]:
     names = _asked_for(run) if run.status != "failed" else []
     if run.status not in ("distance", "speed") or not names:
         names += ["end_speed"] * (abs(run["end_speed"]) > MOVING) + ["end_position"]
-    found = {title_of(name): _text(run, name) for name in names}
+    found = {title_of(name): result_text(run, name) for name in names}
     # Slip itself is 0 over 0 at rest. Wheelspin and skid fade out there.
     peaks = ["peak_speed_error"] * ("peak_speed_error" in run)
     peaks += [name for name in ("peak_spin", "peak_skid") if run[name] > NO_SLIP]
     peaks += [name for name in ("peak_acceleration", "peak_battery_power") if name in run]
-    return found | {title_of(name): _text(run, name, 3) for name in peaks}
+    return found | {title_of(name): result_text(run, name, 3) for name in peaks}
 
 
 def early_end(run: Run) -> str:

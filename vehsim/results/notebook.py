@@ -73,7 +73,7 @@ def batch_table(batch: "Batch") -> str:
 
     def cell(name: str, case: int) -> str:
         value = batch.part(name, slice(case, case + 1)).item()
-        return value if isinstance(value, str) else f"{value * display_unit(name).per_si:.5g}"
+        return value if isinstance(value, str) else f"{display_unit(name).convert(value):.5g}"
 
     cases, _ = best_cases(batch, metric, sign, BEST_CASES)
     outcomes = ", ".join(f"{name} {count:,}" for name, count in batch.counts().items())

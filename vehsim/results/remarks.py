@@ -2,10 +2,13 @@
 
 import math
 
+import numpy as np
+
 from ..config.car.inputs import bounds
 from ..declarations.keys import COEFFICIENT
 from ..declarations.outputs import LIFTS
-from .names import LEAST_SAMPLES, describe
+from .display import speed_text, value_text
+from .names import LEAST_SAMPLES, milestone_level
 from .run import Run
 
 # Beyond any tire's peak; nearly a stopped wheel; more than a braked car's creep.
@@ -57,7 +60,8 @@ def _milestones_missed(run: Run) -> list[str]:
             f"The car never crossed the timing line, {rollout:g} m ahead, so nothing was timed."
         ]
     return [
-        f"The car never reached {describe(n).meaning.removeprefix('Time to ')}." for n in missed
+        f"The car never reached {speed_text(level) if section == 'speeds' else f'{level:g} m'}."
+        for section, level in filter(None, map(milestone_level, missed))
     ]
 
 
@@ -66,10 +70,35 @@ def _target_missed(run: Run) -> list[str]:
         return []
     error = run["speed"] - run["target_speed"]
     worst = abs(error).argmax()
+    gap = value_text("speed", run["peak_speed_error"], 3)
     return [
-        f"The car could not keep to its target: it was up to {run['peak_speed_error']:.3g} m/s too "
+        f"The car could not keep to its target: it was up to {gap} too "
         f"{'slow' if error[worst] < 0 else 'fast'}, near {run.time[worst]:.4g} s."
     ]
+
+
+def _wheelspin(run: Run) -> list[str]:
+    if not run["peak_spin"] > SPINNING:
+        return []
+    tread, speed = run["wheel_speed"] * run.config["vehicle.wheel_radius"], run["speed"]
+    lead = abs(tread) - abs(speed)
+    spinning = lead > SPINNING * np.maximum(abs(speed), 1.0)
+    if not spinning.any():  # It spun between two rows, or at a crawl.
+        return ["The rear wheel spun."]
+    worst = np.where(spinning, lead, 0).argmax()
+    of_tread, of_car = (value_text("speed", row[worst], 3) for row in (tread, speed))
+    remarks = [
+        f"The rear wheel spun: at {run.time[worst]:.3g} s its tread ran at {of_tread}, "
+        f"and the car at {of_car}."
+    ]
+    curve = run.config["drive.torque_curve"]
+    if "gear" in run and curve and (run["motor_speed"][spinning] >= curve.knots[-1]).any():
+        remarks.append(
+            "That put the engine on its limiter, since an upshift waits for the car's own speed. "
+            "Try a lower drive.gear_ratio or drive.clutch.launch_speed, less throttle, or "
+            "drive.traction_control."
+        )
+    return remarks
 
 
 def remarks_on(run: Run) -> list[str]:
@@ -81,14 +110,19 @@ def remarks_on(run: Run) -> list[str]:
         )
     if not run.can_be_rerun:
         remarks.append("Its controller was a Python function, so it cannot be rerun alone.")
-    if run["peak_spin"] > SPINNING:
-        remarks.append(f"The rear wheel spun: its slip reached {run['peak_spin']:.0%}.")
+    if (period := run.config.values.get("controller.period", 0)) >= run.config["stop.time"]:
+        remarks.append(
+            f"The controller acted only at the start, since its period is {period:g} s. "
+            f"If you meant ms, write `{period:g} ms`."
+        )
+    remarks += _wheelspin(run)
     if run["peak_skid"] > 2 - LOCKED:
         remarks.append("The rear wheel spun against the car's motion.")
     elif run["peak_skid"] > LOCKED:
         remarks.append("The rear wheel locked.")
     if run["min_speed"] < -MOVING and (run["speed"][0] >= 0 or run["max_speed"] > MOVING):
-        remarks.append(f"The car reversed: its speed went down to {run['min_speed']:.3g} m/s.")
+        least = value_text("speed", run["min_speed"], 3)
+        remarks.append(f"The car reversed: its speed went down to {least}.")
     if run.status != "failed":
         remarks += _milestones_missed(run) + _target_missed(run)
         remarks += _logs_missed(run)
