@@ -14,6 +14,6 @@ tire: {model: peak, rated_load: 4 kN, peak_force: 4.4 kN, peak_slip: 12 %}
 brakes:                         # each for a whole axle, built up over 0.15 s
   front_torque: {time: [0, 0.15], value: [0, 4500], unit: Nm}
   rear_torque: {time: [0, 0.15], value: [0, 2000], unit: Nm}
-  anti_lock: {slip: 10 %}
+  anti_lock: {slip: 10 %}    # the tread runs 10% slower than the car
 initial: {speed: 100 km/h}
 stop: {speed: 0, time: 10 s}    # a speed of 0 means coming to rest

@@ -26,7 +26,7 @@ drive:
   gear_ratio: 4.2
   efficiency: 96 %
   motor_inertia: 0.04 kg m^2
-  traction_control: {slip: 10 %}
+  traction_control: {slip: 10 %}    # the tread runs 10% faster than the car
 initial:
   rollout: 0.3 m                # the clock starts at the line, this far ahead
 stop: {distance: 75 m, time: 10 s}

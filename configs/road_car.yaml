@@ -18,6 +18,6 @@ drive:
   gear_ratio: 9
   efficiency: 95 %
   motor_inertia: 0.05 kg m^2
-  traction_control: {slip: 10 %}
+  traction_control: {slip: 10 %}    # the tread runs 10% faster than the car
 stop: {speed: 100 km/h, time: 20 s}
 report: {speeds: [60 mph]}
