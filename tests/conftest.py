@@ -6,11 +6,30 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from support import case
 
+import vehsim
 from vehsim.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def builds_compiled_apart():
+    """Two workers each compile half of the kernels, where both would compile them all."""
+    worker = os.environ.get("PYTEST_XDIST_WORKER")
+    if worker not in ("gw0", "gw1"):
+        return
+    for name in ("reference", "every_state"):
+        compiled = case(name, {"stop.time": 0.01, "solver.method": "Rodas5P"})
+        if worker == "gw0":
+            vehsim.simulate(vehsim.load(compiled, {"solver.method": "Radau"}))
+            vehsim.simulate(compiled)
+        else:
+            vehsim.simulate_many(compiled, {"vehicle.mass": [300, 400]}, signals=["slip"])
+            model = vehsim.Model(compiled)
+            model.events[0](0, model.y0, model.update(0, model.y0, model.held0))
 
 
 @pytest.fixture(autouse=True)

@@ -16,7 +16,7 @@ from vehsim.config.law.syntax import MOST_CHARACTERS, MOST_NESTING
 from vehsim.declarations.block import Column
 from vehsim.declarations.law import INPUTS, OUTPUTS
 from vehsim.kernels.car.law import run_law
-from vehsim.kernels.jit import entry
+from vehsim.kernels.jit import Entry
 from vehsim.kernels.lanes.memory import allocate, cells, column_offset, lane, member, viewer
 from vehsim.kernels.lanes.primitives import LANES
 
@@ -38,7 +38,7 @@ class Bench:
 bench_in, after = viewer(Bench, LANES), member(Bench)
 
 
-@entry
+@Entry
 def _run(memory, size, in_lanes):
     bench = bench_in(memory)
     if in_lanes:

@@ -6,20 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from ..config.car.varying import STRUCTURAL
 from ..config.config import Config
 from ..config.load import load
 from ..config.resolved import as_mapping
 from ..config.sweep.design import Design
 from ..container import encoded
 from ..declarations.block import Array
-from ..declarations.keys import QUANTITIES
 from ..declarations.methods import COMPILED
 from ..declarations.options import KEY_OF_OPTION, metrics_of, signals_of
 from ..declarations.outputs import ECONOMY, METRICS, SIGNALS, TOTALS
 from ..declarations.states import STATES
 from ..errors import InputError, suggestion
 from ..kernels.lanes.primitives import LANES
+from .grouping import groups
 from .job import Job
 from .logs import log_errors, log_metrics, logged_signals, with_logged_times
 from .milestones import levels_of
@@ -117,27 +116,8 @@ class Plan:
         return swept | self._empty_results(count)
 
     def _groups(self, swept: Columns) -> Iterator[tuple[Config, Any, dict[str, Array]]]:
-        """Each set of cases with one structure: its variant, which they are, and their numbers."""
-        structural = [
-            swept[key] != QUANTITIES[key].default for key in self._numeric if key in STRUCTURAL
-        ]
-        picks = [
-            *(swept[key] for key in self._labels),
-            *(p for p in structural if p.any() != p.all()),
-        ]
-        if not picks:
-            yield self.variants[0], slice(None), {key: swept[key] for key in self._numeric}
-            return
-        kinds = np.zeros(len(picks[0]), int)
-        for pick in picks:
-            kinds = np.unique(kinds * (pick.max() + 1) + pick, return_inverse=True)[1]
-        for kind in range(kinds.max() + 1):
-            cases = np.flatnonzero(kinds == kind)
-            words = [swept[key][cases[0]] for key in self._labels]
-            variant = self.variants[
-                np.ravel_multi_index(words, self.design.variant_shape) if words else 0
-            ]
-            yield variant, cases, {key: swept[key][cases] for key in self._numeric}
+        for variant, cases, numbers in groups(self.design, swept):
+            yield self.variants[variant], cases, numbers
 
     def check(self) -> None:
         """Refuse the design if any case is impossible."""
