@@ -10,7 +10,7 @@ import numpy as np
 from inputs import TIRE, write_inputs
 
 import vehsim
-from vehsim.config.text.entry import entry_from
+from vehsim.config.text.tree import entry_from
 from vehsim.config.tire.section import read_tire
 from vehsim.kernels.tire.cells import interpreted_tire
 from vehsim.kernels.tire.forces import all_forces, straight_fx

@@ -308,3 +308,8 @@ def test_schema_accepts_every_config_here_and_catches_mistakes(cli):
         validator.validate(YAML(typ="safe").load(path))
     for wrong in ({"vehicle": {"mas": 1}}, {"vehicle": {"mass": -1}}, {"tire": {"model": "x"}}):
         assert not validator.is_valid(wrong)
+
+
+def test_a_list_without_its_brackets_is_told_so():
+    with pytest.raises(vehsim.InputError, match="Write a list in brackets"):
+        vehsim.load(REFERENCE, {"report.distances": "10,20"})

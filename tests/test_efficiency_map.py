@@ -7,7 +7,7 @@ from support import write
 
 from vehsim import InputError
 from vehsim.config.car.efficiency_map import read_efficiency_map
-from vehsim.config.text.entry import entry_from
+from vehsim.config.text.tree import entry_from
 
 VALUES = [[0.8, 0.85, 0.9], [0.7, 0.92, 0.95]]
 INLINE = {"speed": [0, 3000, 6000], "torque": [10, 200], "value": VALUES, "speed_unit": "rpm"}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import REFERENCE, SPRINT, case, run_case
+from support import CASES, REFERENCE, SPRINT, case, run_case
 
 import vehsim
 
@@ -260,3 +260,13 @@ def test_bad_bounds_are_refused(cli, bounds, message):
 def test_unclear_bounds_are_refused(vary, message):
     with pytest.raises(vehsim.InputError, match=message):
         vehsim.sensitivity(REFERENCE, vary, "end_speed", samples=64)
+
+
+def test_an_optimisation_of_impossible_cars_says_why():
+    car, vary = CASES / "geared_sprint.yaml", {"drive.gearbox.shift_speed": (1e4, 1.2e4)}
+    assert "write it as in `6000 rpm`" in vehsim.optimize(car, vary, maximize="end_speed").reason
+
+
+def test_a_milestone_in_other_units_is_given_its_name():
+    with pytest.raises(vehsim.InputError, match=r"Write time_to_26\.8224mps"):
+        vehsim.optimize(REFERENCE, {"vehicle.mass": (250, 350)}, minimize="time_to_60mph")

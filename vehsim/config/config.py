@@ -24,8 +24,9 @@ from .frozen import Frozen
 from .output_sections import Output, read_measured, read_output, read_report
 from .sweep.design import Design
 from .sweep.section import read_design
-from .text.entry import Entry, canonical, entry_from
+from .text.entry import Entry, canonical
 from .text.layers import overlay
+from .text.tree import entry_from
 
 SECTIONS = ("base", *fields(Parameters), "output", "report", "measured", "sweep")
 _KEYS = {**QUANTITIES, **NUMERIC, **CHOICES}

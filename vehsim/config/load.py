@@ -11,8 +11,9 @@ from ..errors import InputError
 from . import limits
 from .config import Config, read_config
 from .stored import stored_config, stored_tree
-from .text.entry import Entry, entry_from
+from .text.entry import Entry
 from .text.layers import overlay, read_yaml
+from .text.tree import entry_from
 
 Source = str | PathLike[str] | Mapping[str, Any] | Config
 

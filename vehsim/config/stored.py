@@ -8,8 +8,9 @@ from typing import Any
 from ..container import damaged, decoded, encoded
 from .config import Config, read_config
 from .resolved import as_mapping, to_yaml
-from .text.entry import Entry, entry_from
+from .text.entry import Entry
 from .text.layers import parse_yaml
+from .text.tree import entry_from
 
 TABLES, VARIANTS = "tables", "variants"
 

@@ -8,7 +8,7 @@ from typing import Any
 from ..config.load import Source, load
 from ..config.sweep.design import Design
 from ..config.sweep.section import read_cases
-from ..config.text.entry import entry_from
+from ..config.text.tree import entry_from
 from ..declarations.methods import COMPILED
 from ..errors import InputError
 from ..results.batch import Batch

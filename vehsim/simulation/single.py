@@ -10,8 +10,8 @@ from ..config.car.controller import FUNCTION, LAW
 from ..config.config import Config
 from ..config.load import Source, load
 from ..config.output_sections import rows_before
-from ..config.text.entry import entry_from
 from ..config.text.layers import overlay
+from ..config.text.tree import entry_from
 from ..declarations.block import Array
 from ..declarations.methods import BASE_STEP_BUDGET, COMPILED
 from ..declarations.outputs import CONTROLLER_SIGNAL, FAILED, METRICS, STATUSES

@@ -1,6 +1,7 @@
 """Keys that vary between bounds, and the metrics at points within those bounds."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..config.car.keys import numeric_quantity
 from ..config.config import Config
 from ..config.sweep.design import Design
 from ..config.text.entry import Entry, canonical
+from ..config.text.units import NUMBER, to_si
 from ..declarations.block import Array
 from ..errors import InputError
 from ..results.batch import Batch
@@ -56,8 +58,16 @@ def read_ranges(vary: Mapping[str, Any]) -> Ranges:
     return ranges
 
 
-def reporting(config: Config, names: Iterable[str]) -> Config:
+def _check_milestone_is_in_si(name: str) -> None:
+    if match := re.fullmatch(rf"((?:time|distance)_to_)({NUMBER}_?(?:mph|kmh|kph))", name):
+        speed = to_si(match[2].replace("_", ""), "m/s")
+        raise InputError(f"{name}: a milestone is named in m/s. Write {match[1]}{speed:g}mps.")
+
+
+def reporting(config: Config, names: Sequence[str]) -> Config:
     """The config without its sweep, and reporting any of these names that is a milestone."""
+    for name in names:
+        _check_milestone_is_in_si(name)
     report = dict(config.report)
     for section, level in filter(None, map(milestone_level, names)):
         stop = config[f"stop.{section[:-1]}"]

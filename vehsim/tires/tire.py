@@ -11,8 +11,8 @@ import numpy as np
 from ..config.car.checker import Checker
 from ..config.car.inputs import varies
 from ..config.load import Source, source_tree
-from ..config.text.entry import entry_from
 from ..config.text.layers import overlay
+from ..config.text.tree import entry_from
 from ..config.tire.checks import check_tire
 from ..config.tire.section import read_tire
 from ..config.tire.tir import TirFile, parse_tir

@@ -90,7 +90,8 @@ def _check_road_load(car: Checker) -> None:
 
 def _check_battery(car: Checker) -> None:
     left = car.values.get("battery.power_limit", np.inf) - car.values["battery.auxiliary_power"]
-    car.refuse_if(left <= 0, "battery.power_limit", "must be above battery.auxiliary_power.")
+    problem = "must be above battery.auxiliary_power. A bare number is in W: for kW, write `80 kW`."
+    car.refuse_if(left <= 0, "battery.power_limit", problem)
 
 
 _CHECKS = {

@@ -6,8 +6,9 @@ from typing import Any
 from ...declarations.block import Option, fields, is_block
 from ...declarations.keys import CHOICES, COEFFICIENT, INPUT_KEYS, LIST_KEYS, QUANTITIES
 from ...declarations.parameters import Controller, Driver, Gearbox, Parameters, Tire
-from ..text.entry import Entry, entry_from
+from ..text.entry import Entry
 from ..text.layers import overlay
+from ..text.tree import entry_from
 from ..tire.section import read_tire
 from .checker import Checker
 from .checks import check_car

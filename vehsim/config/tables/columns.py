@@ -103,7 +103,9 @@ class Column:
             return converter(unit, si_unit)
         except InputError as error:
             problem = str(error).rstrip(".")
-            raise InputError(f"the unit of {self.label}: {problem}. Give {remedy}.") from None
+            raise InputError(
+                f"the unit of {self.label}: {problem}. Give {remedy}, or choose another column."
+            ) from None
 
 
 def _scales(unit: str, si_unit: str) -> bool:

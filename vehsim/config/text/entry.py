@@ -1,8 +1,7 @@
 """A config as it was written: a tree of values that remember where they came from."""
 
-import re
 import reprlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,18 +11,11 @@ import numpy as np
 
 from ...declarations.block import Array, Quantity
 from ...errors import InputError, suggestion
-from .. import limits
 from .units import checked, converter, out_of_range, split_unit
 
-# Under these, a dotted key is one name.
-_SWEPT = re.compile(r"sweep\.(grid|table|sample\.parameters)")
-_SWEPT_NAME = re.compile(r"(.+?)(?:\.(from|to|spacing|normal|uniform|(?<!tire\.)count))?")
 _CAPITALS = {"tire": tuple("BCDE"), "road_load": tuple("ABC")}
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = 80
-
-BLANK = object()
-"""What the YAML parser gives where nothing at all was written."""
 
 
 def canonical(key: object, parent: str = "") -> str:
@@ -109,6 +101,8 @@ class Entry:
         """This entry, with null as no items and a lone value as one."""
         if isinstance(self.value, list | np.ndarray):
             return self
+        if isinstance(self.value, str) and "," in self.value:
+            raise self.error("is ambiguous. Write a list in brackets, and decimals with a point.")
         return replace(self, value=[] if self.value is None else [self.value])
 
     def items(self) -> list[Any]:
@@ -156,72 +150,3 @@ class Entry:
         return folder / (
             Path(self.value).expanduser() if str(self.value)[:2] == "~/" else self.value
         )
-
-
-class _Builder:
-    """Turns plain or parsed data into entries, within the limits that aliases could evade."""
-
-    def __init__(self, file: Path | None) -> None:
-        self.file, self.allowance = file, limits.YAML_VALUES
-
-    def spend(self, depth: int) -> None:
-        self.allowance -= 1
-        if depth > limits.NESTING or self.allowance < 0:
-            raise InputError(
-                f"{self.file or 'the config'} is past the limit of {limits.NESTING} levels or "
-                f"{limits.YAML_VALUES:,} values, with its aliases expanded"
-            )
-
-    def plain(self, value: Any, depth: int) -> Any:
-        self.spend(depth)
-        if value is BLANK:
-            return None
-        if isinstance(value, Mapping):
-            return {key: self.plain(item, depth + 1) for key, item in value.items()}
-        if isinstance(value, list | tuple | range):
-            # A program's own list may be of any length.
-            if not self.file and all(isinstance(item, float | int | str) for item in value):
-                return list(value)
-            return [self.plain(item, depth + 1) for item in value]
-        if type(value).__name__ == "ScalarBoolean":
-            return bool(value)
-        if hasattr(value, "__array__"):
-            return np.array(value) if np.ndim(value) else np.asarray(value).item()
-        return value
-
-    def entry(self, key: str, value: Any, line: int | None, depth: int) -> Entry:
-        if not isinstance(value, Mapping):
-            return Entry(key, self.plain(value, depth), self.file, line, value is BLANK)
-        self.spend(depth)
-        section = Entry(key, {}, self.file, line)
-        lines = getattr(getattr(value, "lc", None), "data", None) or {}
-        for written, item in value.items():
-            name, rest = _split(key, canonical(written, key))
-            child_line = lines[written][0] + 1 if written in lines else line
-            child_key = f"{key}.{name}" if key else name
-            child = self.entry(child_key, {rest: item} if rest else item, child_line, depth + 1)
-            _add(section, name, child)
-        return section
-
-
-def _split(parent: str, key: str) -> tuple[str, str]:
-    """The first name in a dotted key, and the rest."""
-    if _SWEPT.fullmatch(parent) and (match := _SWEPT_NAME.fullmatch(key)):
-        return match[1], match[2] or ""
-    name, _, rest = key.partition(".")
-    return name, rest
-
-
-def _add(section: Entry, name: str, child: Entry) -> None:
-    earlier = section.value.setdefault(name, child)
-    if earlier is child:
-        return
-    if not (earlier.is_section and child.is_section):
-        raise child.error("is given twice. Keep one.")
-    for inner_name, inner in child.value.items():
-        _add(earlier, inner_name, inner)
-
-
-def entry_from(data: Any, file: Path | None = None, line: int | None = None) -> Entry:
-    """A tree from nested mappings, whose keys may be dotted."""
-    return _Builder(file).entry("", data, line, 0)

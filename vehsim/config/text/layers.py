@@ -14,8 +14,9 @@ from ...errors import InputError
 from .. import limits
 from ..car.gears import EACH
 from ..car.keys import ANY_TIRE_KEYS
-from .entry import BLANK, Entry, entry_from
+from .entry import Entry
 from .files import read_text
+from .tree import BLANK, entry_from
 
 # Within each section, any of these replaces the others.
 _ONE_OF = {"controller": ("law", "file", "function"), "driver": ("speed", "cycle")}

@@ -158,7 +158,10 @@ def optimize(
     if (winner := confirmed(trials, search)) is None:
         causes = ", ".join(f"{what} ({n:,})" for what, n in trials.obstacles(survey).items())
         reason = f"nothing within the bounds is feasible. {SURVEY:,} cases spread over them met: "
-        return replace(optimum, reason=f"{reason}{causes or 'Radau'}.")
+        reason += f"{causes or 'Radau'}."
+        if refusal := trials.refusal(survey):
+            reason += f" One impossible car: {refusal}"
+        return replace(optimum, reason=reason)
     parameters = {u.key: x for u, x in zip(unknowns, winner.point.tolist(), strict=True)}
     return replace(
         optimum,

@@ -11,6 +11,7 @@ from ...config.load import load
 from ...config.resolved import as_mapping
 from ...declarations.block import Array
 from ...declarations.outputs import STATUSES, ended_well
+from ...errors import InputError
 from ...results.run import Run
 from ..calibration.replay import Replay, Window
 from ..calibration.unknowns import Unknown
@@ -82,6 +83,15 @@ class Trials:
             found |= replace(self, unknowns=())._log_errors(car, np.empty((1, 0)))
             conditions.append(self._named(found, np.array([STATUSES.index(run.status)])))
         return runs, {name: np.array([c[name] for c in conditions]) for name in conditions[0]}
+
+    def refusal(self, points: Array) -> str:
+        """Why the first impossible car among some points is so, if there is one."""
+        try:
+            for config in self.configs:
+                config.case_values(self._columns(points))
+        except InputError as error:
+            return str(error)
+        return ""
 
     def obstacles(self, points: Array) -> dict[str, int]:
         """How many of some points each thing makes infeasible, in any condition."""
