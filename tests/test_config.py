@@ -2,6 +2,7 @@
 
 import json
 import math
+import pickle
 
 import jsonschema
 import numpy as np
@@ -313,3 +314,11 @@ def test_schema_accepts_every_config_here_and_catches_mistakes(cli):
 def test_a_list_without_its_brackets_is_told_so():
     with pytest.raises(vehsim.InputError, match="Write a list in brackets"):
         vehsim.load(REFERENCE, {"report.distances": "10,20"})
+
+
+def test_a_pickled_config_keeps_its_arrays_read_only():
+    losses = {"speed": [0, 100], "torque": [0, 100], "value": [[0.9, 0.9], [0.9, 0.9]]}
+    changes = {"battery.motor_efficiency": losses, "output.times": [1, 2]}
+    config = pickle.loads(pickle.dumps(case("town_electric", changes)))
+    arrays = config["driver.speed"].knots, config["battery.motor_efficiency"].values
+    assert not any(array.flags.writeable for array in (*arrays, config.output.times))

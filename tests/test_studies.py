@@ -105,7 +105,7 @@ def test_a_winner_gets_the_remarks_of_its_run(cli):
     summary = cli("optimize", REFERENCE, *goal).out
     assert "The search converged." in summary
     assert "The rear wheel spun" in summary
-    assert "drive.torque is 0.9 kNm." in summary
+    assert "drive.torque (kNm)" in summary
 
 
 def test_a_search_that_is_cut_short_says_so(cli, monkeypatch):

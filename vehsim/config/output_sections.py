@@ -13,7 +13,7 @@ from ..declarations.parameters import NOT_NEGATIVE, POSITIVE, SIGNED
 from ..errors import InputError
 from . import limits
 from .car.inputs import Table, read_table
-from .tables.entries import read_only
+from .frozen import ReadOnlyArrays
 from .text.entry import Entry
 
 REPORTS = {
@@ -30,7 +30,7 @@ def rows_before(times: Array, end: float) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Output:
+class Output(ReadOnlyArrays):
     """Which rows a run has: one every `interval`, or at `times`, or at the solver's own steps."""
 
     interval: float | None = None
@@ -62,7 +62,7 @@ def read_output(entry: Entry) -> Output:
     if len(given) > 1:
         raise entry.error("give only one of interval, times and steps")
     if "times" in given:
-        return Output(times=read_only(np.unique(given["times"].numbers(TIMES))))
+        return Output(times=np.unique(given["times"].numbers(TIMES)))
     if "steps" in given:
         return Output()
     return Output(given["interval"].number(INTERVAL) if given else INTERVAL.default)

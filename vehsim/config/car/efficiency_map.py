@@ -9,11 +9,11 @@ import numpy as np
 
 from ...declarations.block import Array, Quantity
 from ...errors import InputError
+from ..frozen import ReadOnlyArrays
 from ..tables.entries import (
     Columns,
     carries_unit,
     listed_numbers,
-    read_only,
     to_si_of,
     unit_key,
 )
@@ -33,16 +33,12 @@ Points = tuple[Array, Array, Array]
 
 
 @dataclass(frozen=True, eq=False)
-class EfficiencyMap:
+class EfficiencyMap(ReadOnlyArrays):
     """Both axes rise strictly, and `values[torque, speed]` lies in (0, 1]."""
 
     speeds: Array
     torques: Array
     values: Array
-
-    def __post_init__(self) -> None:
-        for name, array in vars(self).copy().items():
-            object.__setattr__(self, name, read_only(array))
 
 
 def _numbers(entry: Entry, name: str, items: Any) -> Array:

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...declarations.block import Array, Quantity
 from ...declarations.parameters import SIGNED, SURFACES
-from ..tables.entries import Columns, read_only
+from ..frozen import ReadOnlyArrays
+from ..tables.entries import Columns
 from ..text.entry import Entry
 
 AXES = {
@@ -21,17 +22,13 @@ FASTEST_BARE_SPEED = 3000
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Table(ReadOnlyArrays):
     """Linear between knots or stepping at them, and flat outside. A repeated knot is a jump."""
 
     axis: str
     knots: Array
     values: Array
     steps: bool = False
-
-    def __post_init__(self) -> None:
-        for name in ("knots", "values"):
-            object.__setattr__(self, name, read_only(getattr(self, name)))
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ import math
 import operator
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
 
 import numpy as np
 
 from ...declarations import law
 from ...declarations.block import Array
+from ..frozen import ReadOnlyArrays
 from .syntax import LawError
 
 MOST_OPERATIONS = 10_000
@@ -25,7 +25,7 @@ _FOLDS = {
 
 
 @dataclass(frozen=True)
-class Law:
+class Law(ReadOnlyArrays):
     """A law as `run_law` takes it. A run overwrites neither `registers` nor `constants`."""
 
     text: str
@@ -38,13 +38,6 @@ class Law:
     """Where a run leaves each output that the law sets, and each memory's next value."""
     fault: int
     """Where a run leaves the line at which Python would have raised, or 0."""
-
-    def __post_init__(self) -> None:
-        self.operations.flags.writeable = False
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # Through the constructor, as a pickled array forgets that it was read-only.
-        return Law, tuple(getattr(self, item.name) for item in fields(self))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,10 @@ import numpy as np
 
 from ...declarations.block import Array
 from ..car.keys import NUMERIC
+from ..frozen import read_only
 from ..tables.cells import VALUE, WORD, bare_numbers, kinds
 from ..tables.columns import Column, column_from, split_heading
-from ..tables.entries import in_unit, read_only
+from ..tables.entries import in_unit
 from ..tables.files import open_sheet
 from ..tables.sheet import Sheet
 from ..text.entry import Entry, canonical

@@ -10,7 +10,7 @@ from ...declarations.keys import LIST_KEYS
 from ...declarations.parameters import SIGNED
 from .. import limits
 from ..car.keys import NUMERIC
-from ..tables.entries import read_only
+from ..frozen import read_only
 from ..text.entry import Entry
 from .design import Column, Design, Options, Span
 from .keys import check_key

@@ -16,13 +16,6 @@ if TYPE_CHECKING:
     from .columns import Column
 
 
-def read_only(values: Any) -> Array:
-    """So that a config cannot come to differ from what was checked, or from what is saved."""
-    view = np.asarray(values).view()
-    view.flags.writeable = False
-    return view
-
-
 def unit_key(name: str) -> str:
     return "unit" if name == "value" else f"{name}_unit"
 
