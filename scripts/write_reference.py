@@ -12,7 +12,8 @@ from vehsim.declarations.coefficients import SECTIONS
 from vehsim.declarations.keys import INPUT_KEYS
 from vehsim.declarations.methods import ATOL_PER_RTOL, DEFAULT_RTOL
 from vehsim.declarations.options import KEY_OF_OPTION
-from vehsim.declarations.parameters import MOST_GEARS, Parameters
+from vehsim.declarations.parameters import Parameters
+from vehsim.declarations.powertrain import MOST_GEARS
 from vehsim.studies.optimisation import conditions
 
 OTHER_KEYS = {

@@ -9,7 +9,7 @@ from ..declarations.block import Array, Quantity
 from ..declarations.keys import Values
 from ..declarations.options import signals_of
 from ..declarations.outputs import SIGNALS, memory_signal
-from ..declarations.parameters import NOT_NEGATIVE, POSITIVE, SIGNED
+from ..declarations.ranges import NOT_NEGATIVE, POSITIVE, SIGNED
 from ..errors import InputError
 from . import limits
 from .car.inputs import Table, read_table

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from .block import Choice, Option, declared, fields, is_block, quantities
-from .parameters import ByGear, Input, Parameters
+from .inputs import Input
+from .parameters import Parameters
+from .powertrain import ByGear
 
 Values = Mapping[str, Any]
 """Validated values in SI, by key. In a batch a number may be an array, with one for each case."""

@@ -55,6 +55,8 @@ def simulate_many(
 ) -> Batch:
     """Run one case for each element of the equal-length `parameters`, or the config's own `sweep`.
 
+    `parameters` maps dotted keys to arrays in SI.
+
     A case that fails or lifts is an outcome in `status`. Trajectories are kept only for `signals`,
     and peaks and energies are found only for `metrics`.
     """

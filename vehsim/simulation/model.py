@@ -47,7 +47,9 @@ class Event:
 
 
 class Model:
-    """y = [x, v, φ, ω], and then any further `states`. Every method depends on its arguments alone.
+    """The car's equations, for your own solver. Solve from `y0` at time 0 to `t_end`.
+
+    y = [x, v, φ, ω], and then any further `states`. Every method depends on its arguments alone.
 
     Restart a solver at each of `knots` (times) and `distance_knots`, and stop it at `events`.
 
@@ -131,7 +133,7 @@ class Model:
 
     @cached_property
     def distance_knots(self) -> Array:
-        """The positions at which one has."""
+        """The positions at which an input has a corner or a jump."""
         tables = (t for t in map(self.config.values.get, INPUT_KEYS) if isinstance(t, Table))
         knots = (linear_form(table)[0] for table in tables if table.axis == "distance")
         return np.unique(np.concatenate([np.empty(0), *knots]))

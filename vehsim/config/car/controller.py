@@ -8,7 +8,7 @@ from typing import Any
 from ...declarations.block import fields
 from ...declarations.keys import MEMORY, PARAMETER, Values
 from ...declarations.options import names_under
-from ...declarations.parameters import Controller
+from ...declarations.powertrain import Controller
 from ...errors import suggestion
 from .. import limits
 from ..law.names import Names

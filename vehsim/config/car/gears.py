@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...declarations.keys import QUANTITIES, SHIFT_SPEED, Values
-from ...declarations.parameters import MOST_GEARS
+from ...declarations.powertrain import MOST_GEARS
 from ..text.entry import Entry
 
 EACH = "each"

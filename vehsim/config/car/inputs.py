@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ...declarations.block import Array, Quantity
-from ...declarations.parameters import SIGNED, SURFACES
+from ...declarations.parameters import SURFACES
+from ...declarations.ranges import SIGNED
 from ..frozen import ReadOnlyArrays
 from ..tables.entries import Columns
 from ..text.entry import Entry

@@ -14,7 +14,8 @@ from ...declarations.keys import (
     SHIFT_SPEED,
     TORQUE_CURVE,
 )
-from ...declarations.parameters import MOST_GEARS, SIGNED
+from ...declarations.powertrain import MOST_GEARS
+from ...declarations.ranges import SIGNED
 from ...errors import InputError, suggestion
 from ..text.entry import Entry
 from .efficiency_map import read_efficiency_map

@@ -5,7 +5,8 @@ from typing import Any
 
 from ...declarations.block import Option, fields, is_block
 from ...declarations.keys import CHOICES, COEFFICIENT, INPUT_KEYS, LIST_KEYS, QUANTITIES
-from ...declarations.parameters import Controller, Driver, Gearbox, Parameters, Tire
+from ...declarations.parameters import Parameters, Tire
+from ...declarations.powertrain import Controller, Driver, Gearbox
 from ..text.entry import Entry
 from ..text.layers import overlay
 from ..text.tree import entry_from

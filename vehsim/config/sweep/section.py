@@ -7,7 +7,7 @@ import numpy as np
 
 from ...declarations.block import Quantity
 from ...declarations.keys import LIST_KEYS
-from ...declarations.parameters import SIGNED
+from ...declarations.ranges import SIGNED
 from .. import limits
 from ..car.keys import NUMERIC
 from ..frozen import read_only

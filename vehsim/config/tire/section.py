@@ -6,7 +6,8 @@ from typing import Any
 from ...declarations.block import Quantity
 from ...declarations.coefficients import COEFFICIENTS, NEEDED_FOR, ONLY_IN_5, ONLY_IN_6, SCALING
 from ...declarations.keys import CHOICES, COEFFICIENT, QUANTITIES
-from ...declarations.parameters import SIGNED, Tire
+from ...declarations.parameters import Tire
+from ...declarations.ranges import SIGNED
 from ..car.inputs import read_surface
 from ..car.keys import ANY_TIRE_KEYS, TIRE_KEYS, read_key
 from ..text.entry import Entry

@@ -6,7 +6,8 @@ An efficiency map is held one bilinear patch at a time, as a table is by its pie
 import math
 
 from ...declarations.block import Column
-from ...declarations.parameters import Battery, EfficiencyMap
+from ...declarations.inputs import EfficiencyMap
+from ...declarations.powertrain import Battery
 from ..jit import kernel
 from ..lanes.memory import lane
 from ..lanes.primitives import fma, next_lane, select

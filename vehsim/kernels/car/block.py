@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Annotated
 
 from ...declarations.block import Block, Column, declared
+from ...declarations.inputs import Input
 from ...declarations.outputs import Outputs
-from ...declarations.parameters import Input, Parameters
+from ...declarations.parameters import Parameters
 from ...declarations.states import MOST_STATES, State
 from ..lanes.memory import member
 from ..tire.block import TireBlock

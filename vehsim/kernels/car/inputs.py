@@ -7,7 +7,7 @@ sees a corner or a jump.
 import math
 
 from ...declarations.block import Column
-from ...declarations.parameters import Input
+from ...declarations.inputs import Input
 from ..jit import kernel
 from ..lanes.maths import cos
 from ..lanes.memory import lane

@@ -1,6 +1,6 @@
 """Smooth stand-ins for switches, so that the car's equations stay regular near rest."""
 
-from ...declarations.parameters import SlipControl
+from ...declarations.powertrain import SlipControl
 from ..jit import inlined_kernel, kernel
 from ..lanes.maths import TINY, clip, moderate_exp
 from ..lanes.primitives import any_of, copysign, fma, maximum, minimum
