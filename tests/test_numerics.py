@@ -104,7 +104,7 @@ def test_rodas_has_order_five():
         run = run_case(
             "reference",
             "Rodas5P",
-            smooth | {"road.grade": knots, "solver.rtol": 0.1, "solver.atol": 1},
+            smooth | {"road.grade": knots, "solver.rtol": 1e-13, "solver.atol": 1},
         )
         assert run["steps"] <= count + 2
         errors.append(abs(run["end_wheel_speed"] - exact["end_wheel_speed"]))

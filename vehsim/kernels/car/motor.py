@@ -64,12 +64,15 @@ def _turning(car: Car) -> float:
 @kernel
 def seek_limit(car: Car) -> bool:
     """Hold the piece in which the motor now turns, and give the lanes in which that is new."""
-    outside = (_turning(car) < car.limit_piece.low) | (_turning(car) > car.limit_piece.high)
+    turning, piece = _turning(car), car.limit_piece
+    has_left = (turning < piece.low) | (turning > piece.high)
+    # On the very edge it is sought again, so that the piece depends on the speed alone.
+    outside = (turning <= piece.low) | (turning >= piece.high)
     i = next_lane(outside, 0)
     while i >= 0:
         _hold_limit(lane(car, i), _turning(lane(car, i)))
         i = next_lane(outside, i + 1)
-    return outside
+    return has_left
 
 
 @kernel

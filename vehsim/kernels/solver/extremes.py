@@ -21,8 +21,8 @@ from .step import FEWEST_TERMS, move_to, value_at
 # How much of the car must be worked out to see a signal.
 MOTION, DRIVE, FORCES = range(3)
 START, MIDDLE, END = 0, len(SAMPLE_NODES) // 2, len(SAMPLE_NODES) - 1
-# The solver's own evaluations are good to about this many times rtol.
-NOISE = 10.0
+# The solver's own evaluations show no bulge that is under this many times rtol.
+NOISE = 1.0
 
 Visit = Callable[[RunState, float], None]
 
