@@ -62,6 +62,8 @@ class Entry(Generic[P, R]):
     """
 
     releases_gil = False
+    constants: tuple[tuple[str, int], ...] = ()
+    """Fields that it fixes, besides those of the build."""
 
     def __init__(self, function: Callable[P, R]) -> None:
         self._function = function
@@ -77,7 +79,8 @@ class Entry(Generic[P, R]):
         with global_compiler_lock:
             if build not in self._builds:
                 signature = tuple(map(numba.typeof, arguments))
-                self._builds[build] = _compile(self._function, build, signature, self.releases_gil)
+                fixed = Build(build.name, build.constants + self.constants)
+                self._builds[build] = _compile(self._function, fixed, signature, self.releases_gil)
         compiled: Callable[..., R] = self._builds[build]
         return compiled(*arguments)
 

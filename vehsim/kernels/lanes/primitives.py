@@ -113,8 +113,12 @@ def power_of_two(exponent: float) -> float:
 
 
 def _emit_rough_log2(builder: Any, x: Any) -> Any:
-    bits = builder.sitofp(builder.bitcast(x, _integers_like(x)), x.type)
-    return builder.fsub(builder.fmul(bits, x.type(2.0**-52)), x.type(1023.0 - 0.043))
+    # The top 32 bits become the lowest of 2^52, which is quicker than converting an integer.
+    integers = _integers_like(x)
+    top = builder.lshr(builder.bitcast(x, integers), integers(32))
+    shifted = builder.bitcast(builder.or_(top, integers((1023 + 52) << 52)), x.type)
+    bits = builder.fsub(shifted, x.type(2.0**52))
+    return builder.fsub(builder.fmul(bits, x.type(2.0**-20)), x.type(1023.0 - 0.043))
 
 
 @primitive(on_reals, _emit_rough_log2)

@@ -14,13 +14,14 @@ from ..car.motion import describe_drive, describe_forces, describe_motion, evalu
 from ..car.pieces import seek_pieces
 from ..car.start import prepare_car
 from ..car.states import slot
-from ..jit import ThreadedEntry, kernel
+from ..jit import P, R, ThreadedEntry, kernel
 from ..lanes.memory import cells, lane
 from ..lanes.primitives import any_of, is_nan, load, next_lane, select, store, width_of
 from .acting import act
 from .block import IDLE, NO_CASE, RUNNING, RunState, many_runs, one_run
 from .rodas import attempt_step, start_rodas
 from .rows import Trajectories, first_row, kept_array, kept_count
+from .step import FEWEST_TERMS
 from .stepping import accept_step, finish, start
 
 
@@ -30,6 +31,10 @@ class Rows(NamedTuple):
     rows: NDArray[np.int64]
     values: Array
     """(row, case)."""
+
+
+class _RodasEntry(ThreadedEntry[P, R]):
+    constants = (("terms", FEWEST_TERMS),)
 
 
 @kernel
@@ -77,7 +82,7 @@ def _solve(
     return False
 
 
-@ThreadedEntry
+@_RodasEntry
 def solve_in_lanes(
     memory: Array, inputs: Rows, results: Rows, times: Array, kept: Trajectories, attempts: int
 ) -> bool:
@@ -85,7 +90,7 @@ def solve_in_lanes(
     return _solve(many_runs(memory), inputs, results, times, kept, attempts)
 
 
-@ThreadedEntry
+@_RodasEntry
 def solve_singly(
     memory: Array, inputs: Rows, results: Rows, times: Array, kept: Trajectories, attempts: int
 ) -> bool:

@@ -21,7 +21,6 @@ from .tableau import DENSE, GAMMA, NODES, STAGES, A, C, D
 
 @kernel
 def start_rodas(run: RunState) -> None:
-    run.step.terms = FEWEST_TERMS
     start_forecast(run)
     start_step_size(run)
 

@@ -6,8 +6,17 @@ from ...declarations.outputs import FAILED
 from ..car.block import Car
 from ..car.driveline import CLUTCH_CREEP, clutch_slip
 from ..jit import kernel
-from ..lanes.maths import TINY, clip, moderate_exp
-from ..lanes.primitives import fma, maximum, minimum, negated, rough_log2, select
+from ..lanes.maths import TINY, clip
+from ..lanes.primitives import (
+    fma,
+    maximum,
+    minimum,
+    negated,
+    power_of_two,
+    rint,
+    rough_log2,
+    select,
+)
 from .block import RUNNING, RunState
 from .events import longest_step
 from .jacobian import coupled, coupled_count
@@ -66,7 +75,10 @@ def choose_end(run: RunState) -> None:
 
 @kernel
 def _fifth_root(log2: float) -> float:
-    return moderate_exp(log2 * (math.log(2) / 5))
+    """Of 2^log2, to within 1%."""
+    whole = rint(0.2 * log2)
+    rest = fma(0.2, log2, -whole)
+    return fma(fma(0.24, rest, 0.7), rest, 1.0) * power_of_two(whole)
 
 
 @kernel
