@@ -1,6 +1,6 @@
 """How wrong a step of Rodas5P may be: at its end, and midway, where only its interpolant speaks."""
 
-from ...declarations.states import POSITION, SPEED, WHEEL_ANGLE, WHEEL_SPEED
+from ...declarations.states import SPEED, WHEEL_SPEED
 from ..car.states import SIZES, rate_of, slot
 from ..jit import kernel
 from ..lanes.primitives import fma, maximum, minimum, spread
@@ -10,8 +10,8 @@ from .jacobian import coupled, coupled_count
 from .step import slope_at
 from .tableau import STAGES
 
-# s: a state is judged against the size that it will have this much later, if that is more.
-FORESIGHT = 0.3
+# s: a speed is judged against the size that it will have this much later, if that is more.
+FORESIGHT = 0.1
 # The error midway counts this many times, since across a corner the estimate is low.
 MIDWAY_WEIGHT = 3.0
 
@@ -27,9 +27,8 @@ def _set_tolerances(run: RunState) -> None:
     speed = abs(force) * time / fma(wheels, per_radius, car.moving_mass)
     for n in range(car.state_count):
         size = maximum(abs(step.first[n]), abs(step.last[n]))
-        if n <= WHEEL_SPEED:
-            coming = 0.5 * time * speed if n in (POSITION, WHEEL_ANGLE) else speed
-            size = maximum(coming * per_radius if n > SPEED else coming, size)
+        if n in (SPEED, WHEEL_SPEED):
+            size = maximum(speed if n == SPEED else speed * per_radius, size)
         tolerances[n] = fma(car.solver.rtol, size, car.solver.atol * SIZES[slot(car, n)])
 
 
@@ -49,14 +48,15 @@ def _midway_error(run: RunState, h: float) -> float:
 
 
 @kernel
-def step_error(run: RunState, h: float) -> float:
-    """Over its tolerance. It leaves the car at the middle of the step."""
+def step_error(run: RunState, h: float, ending: float) -> float:
+    """Over its tolerance, given the tire's acceleration at the end. It leaves the car midway."""
     rodas, error = run.rodas, 0.0
     _set_tolerances(run)
     for n in range(run.car.state_count):
         error = maximum(error, abs(rodas.stages[STAGES - 1][n]) / rodas.tolerances[n])
     # A hard-working tire's force need be no better than atol asks of its sliding speed.
-    car, effort = run.car, run.peak_tire_acceleration / run.car.environment.gravity
+    car, largest = run.car, maximum(ending, run.peak_tire_acceleration)
+    effort = largest / car.environment.gravity
     by_sliding = abs(run.jacobian.by_state[WHEEL_SPEED][SPEED]) * car.inverse_radius
-    error = maximum(force_error(run, effort * by_sliding * car.solver.atol), error)
+    error = maximum(force_error(run, largest, effort * by_sliding * car.solver.atol), error)
     return maximum(_midway_error(run, h), error)

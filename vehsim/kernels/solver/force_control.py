@@ -24,8 +24,8 @@ def note_tire_acceleration(run: RunState) -> None:
 
 
 @kernel
-def force_error(run: RunState, excused: float) -> float:
-    """The present step's error in acceleration, over its tolerance and what is `excused`."""
+def force_error(run: RunState, largest: float, excused: float) -> float:
+    """The step's error in acceleration, over a share of the `largest` and what is `excused`."""
     car, step = run.car, run.step
     half, per_h = spread(0.5, step.start), 1.0 / (step.end - step.start)
     move_to(car, step, half)
@@ -34,7 +34,7 @@ def force_error(run: RunState, excused: float) -> float:
     infer_forces(car, implied)
     load_residual(car, car.now.rear_load)
     set_rates(car)
-    scale = maximum(run.peak_tire_acceleration, LEAST_FORCE * car.environment.gravity)
+    scale = maximum(largest, LEAST_FORCE * car.environment.gravity)
     # Over a tiny step, rounding in the speed is all that the slope shows.
     allowed = fma(FORCE_TOLERANCE * car.solver.rtol, scale, 1e-12 * abs(car.state.speed) * per_h)
     return abs(car.rate.speed - implied) / (allowed + excused)

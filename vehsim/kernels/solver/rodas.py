@@ -74,8 +74,9 @@ def attempt_step(run: RunState) -> bool:
     h = step.end - step.start
     _take_stages(run, h)
     note_forces(run, END)
+    ending = abs(car.now.tire_force) * car.inverse_mass
     _fill_polynomial(run)
-    error = step_error(run, h)
+    error = step_error(run, h, ending)
     note_forces(run, MIDDLE)
     accepted = (run.status == RUNNING) & (error <= 1.0)
     choose_next_step(run, h, error, accepted)

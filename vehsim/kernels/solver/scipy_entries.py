@@ -103,7 +103,7 @@ def take_step(
     _fit_step(run, end, last, samples)
     if checks_force:
         note_tire_acceleration(run)
-        error = force_error(run, 0.0)
+        error = force_error(run, run.peak_tire_acceleration, 0.0)
         longest = (end - step.start) * max(0.1, 0.9 * error**-0.25)
         if error > 1.0 and just_after(step.start) < step.start + 0.01 * longest:
             return True, longest

@@ -21,11 +21,11 @@ from .block import RUNNING, RunState
 from .events import longest_step
 from .jacobian import coupled, coupled_count
 
-SAFETY, MOST_GROWTH, MOST_SHRINKAGE = 0.8, 10.0, 0.2
+SAFETY, MOST_GROWTH, MOST_SHRINKAGE = 0.8, 20.0, 0.2
 # Bounds on following the trend of the last two steps: Gustafsson, ACM TOMS 20:496 (1994).
 LEAST_TREND, MOST_TREND = 0.85, 1.3
 # A smaller error says nothing of a trend.
-TELLING_ERROR = 0.01
+TELLING_ERROR = 0.001
 # A step may stretch this much to land on a knot.
 STRETCH = 1.05
 # s: about the time in which a tire answers a clutch that opens or closes.
