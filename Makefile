@@ -7,8 +7,10 @@ demo: .venv/base
 	$(BIN)/vehsim run configs/reference.yaml -o reference.h5 --plot reference.png
 	@echo "Wrote reference.h5 and reference.png"
 
+# The tests start hundreds of commands, and an editable install has no bytecode.
 test: .venv/dev
-	$(BIN)/pytest -n auto --maxprocesses 8
+	$(BIN)/python -m compileall -q vehsim
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -9,7 +9,7 @@ import time
 from contextlib import chdir
 from pathlib import Path
 
-REPEATS, ENOUGH_SECONDS = 3, 40
+REPEATS, ENOUGH_SECONDS = 3, 8
 MILLION = "sweep.grid.vehicle.mass.count=100"
 TEN_MILLION = "sweep.grid.vehicle.mass.count=1000"
 RADAU = "solver.method=Radau sweep.grid.vehicle.mass.count=2"
@@ -20,6 +20,8 @@ FIRST_USE = {
     "first `run`": "run reference.yaml -o run.h5",
     "first `run` on Rodas5P": "run sprint.yaml solver.method=Rodas5P",
     "first `sweep`": "sweep small.yaml -o new.h5",
+    "first `run`, with every option": "run everything.yaml -o run.h5",
+    "first `sweep`, with every option": "sweep everything.yaml -o new.h5",
     "first `stiffness`": "stiffness reference.yaml",
     "first `tire plot`": "tire plot tire.tir",
 }
@@ -34,6 +36,10 @@ COMMANDS = {
     "`run`, 180 s of a 100 Hz log on Rodas5P": "run drive.yaml stop.time=180 -o drive.h5",
     "`run`, 1,800 s of it": "run drive.yaml -o drive.h5",
     "`run`, 180 s of it on Radau": "run drive.yaml stop.time=180 solver.method=Radau",
+    "`run`, a geared sprint": "run geared.yaml -o geared.h5",
+    "`run`, with a controller": "run controlled.yaml",
+    "`run`, the WLTC": "run range.yaml -o range.h5",
+    "`run`, ten times the WLTC": "run long_range.yaml -o range.h5",
     "`show`": "show run.h5",
     "`plot`": "plot run.h5",
     "`plot`, 1,800 s": "plot drive.h5",

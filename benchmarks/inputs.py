@@ -10,6 +10,7 @@ from workloads import CASES, REFERENCE
 
 import vehsim
 
+CONFIGS = CASES.parents[1] / "configs"
 # An invented tire with pure, combined and aligning terms.
 TIRE = {
     "FNOMIN": 3000,
@@ -77,6 +78,25 @@ def write_drive(rng: np.random.Generator) -> None:
     )
 
 
+def write_powertrains(_: np.random.Generator) -> None:
+    shutil.copy(CASES / "geared_sprint.yaml", "geared.yaml")
+    shutil.copy(CASES / "pi_traction.yaml", "controlled.yaml")
+    shutil.copy(CONFIGS / "electric_range.yaml", "range.yaml")
+    speeds = np.tile(vehsim.load("range.yaml")["driver.speed"].values[:-1], 10)
+    write_csv("cycles.csv", {"t": np.arange(len(speeds)), "v": speeds})
+    target = {"file": "cycles.csv", "time": "t", "value": "v"}
+    write_config("long_range.yaml", base="range.yaml", driver={"speed": target})
+    write_config(
+        "everything.yaml",
+        base=str(CASES / "every_state.yaml"),
+        drive={"throttle": None, "gearbox": {"shift_speed": 400}},
+        driver={"speed": 15},
+        controller={"period": 0.05, "law": "torque = demand"},
+        battery={"power_limit": 8e4},
+        sweep={"grid": {"vehicle.mass": {"from": 1300, "to": 1700, "count": 100}}},
+    )
+
+
 def write_tire(rng: np.random.Generator) -> None:
     tire = vehsim.load_tire({"coefficients": TIRE})
     tire.save("tire.tir")
@@ -87,8 +107,8 @@ def write_tire(rng: np.random.Generator) -> None:
 
 def write_inputs() -> None:
     shutil.copy(CASES / "reference.yaml", "reference.yaml")
-    shutil.copy(CASES.parents[1] / "configs" / "formula_student.yaml", "sprint.yaml")
-    for write in (write_sweeps, write_drive, write_tire):
+    shutil.copy(CONFIGS / "formula_student.yaml", "sprint.yaml")
+    for write in (write_sweeps, write_drive, write_powertrains, write_tire):
         write(np.random.default_rng(0))
 
 

@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import sys
@@ -13,6 +14,8 @@ from vehsim.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# As in the command line: compiling makes millions of objects that all live on.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
