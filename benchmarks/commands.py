@@ -12,7 +12,7 @@ from pathlib import Path
 REPEATS, ENOUGH_SECONDS = 3, 8
 MILLION = "sweep.grid.vehicle.mass.count=100"
 TEN_MILLION = "sweep.grid.vehicle.mass.count=1000"
-RADAU = "solver.method=Radau sweep.grid.vehicle.mass.count=2"
+RADAU = "solver.method=Radau sweep.grid.vehicle.mass.count=2 sweep.grid.drive.torque.count=20"
 GEARING = "--vary drive.gear_ratio=2:8 --vary drive.traction_control.slip=0.02:0.3"
 
 # Those that compile get an empty cache.
@@ -50,10 +50,9 @@ COMMANDS = {
     "`sweep`, 1,000 cases": "sweep small.yaml -o new.h5",
     "`sweep`, a million, one worker": f"sweep grid.yaml {MILLION} -o new.h5 --workers 1",
     "`sweep`, a million, two workers": f"sweep grid.yaml {MILLION} -o new.h5 --workers 2",
-    "`sweep`, ten million, one worker": f"sweep grid.yaml {TEN_MILLION} -o new.h5 --workers 1",
     "`sweep`, ten million, two workers": f"sweep grid.yaml {TEN_MILLION} -o new.h5 --workers 2",
-    "`sweep`, 20,000 on Radau, one worker": f"sweep grid.yaml {RADAU} -o new.h5 --workers 1",
-    "`sweep`, 20,000 on Radau, two workers": f"sweep grid.yaml {RADAU} -o new.h5 --workers 2",
+    "`sweep`, 4,000 on Radau, one worker": f"sweep grid.yaml {RADAU} -o new.h5 --workers 1",
+    "`sweep`, 4,000 on Radau, two workers": f"sweep grid.yaml {RADAU} -o new.h5 --workers 2",
     "`sweep`, a million Sobol sprints": "sweep sobol.yaml -o sobol.h5",
     "`show`, a million cases": "show sobol.h5",
     "`plot`, a million cases": "plot sobol.h5",

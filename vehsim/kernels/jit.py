@@ -4,8 +4,8 @@ import hashlib
 import logging
 import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
@@ -27,6 +27,8 @@ R = TypeVar("R")
 # they need no reference counts. There is no fastmath: what the compiler fuses could then differ
 # between widths, so `fma` is written out where it matters.
 OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+# The kernels are vectors already. More optimising takes longer, and makes them no faster.
+LIGHT_TOUCH = {"OPT": type(numba.config.OPT)(1), "LOOP_VECTORIZE": False}
 
 log = logging.getLogger("vehsim")
 
@@ -105,15 +107,24 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
+@contextmanager
+def _numba_settings(**settings: Any) -> Iterator[None]:
+    """For vehsim's kernels only: the user's own numba code keeps its settings."""
+    usual = {name: getattr(numba.config, name) for name in settings}
+    vars(numba.config).update(settings)
+    try:
+        yield
+    finally:
+        vars(numba.config).update(usual)
+
+
 def _cached(function: Callable[..., Any], nogil: bool) -> Any:
     dispatcher, folder = numba.njit(nogil=nogil, **OPTIONS)(function), cache_folder()
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     # With nowhere to write, the code stays in memory.
-    with suppress(OSError, RuntimeError):
+    with _numba_settings(CACHE_DIR=str(folder)), suppress(OSError, RuntimeError):
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
             dispatcher.enable_caching()
-    numba.config.CACHE_DIR = usual
     return dispatcher
 
 
@@ -123,7 +134,7 @@ def _compile(function: Any, build: Build, signature: tuple[Any, ...], nogil: boo
     copy.__qualname__ += f"_{build.name}"
     dispatcher, earlier_build = _cached(copy, nogil), present_build.set(build)
     try:
-        with event.install_listener("numba:compile", _Announcer()):
+        with event.install_listener("numba:compile", _Announcer()), _numba_settings(**LIGHT_TOUCH):
             dispatcher.compile(signature)
     except OSError:
         # On a full disk the code was compiled, and only not saved.

@@ -71,7 +71,7 @@ class _FoldBuild(FunctionPass):  # type: ignore[misc]
         code._definitions = ir_utils.build_definitions(code.blocks)
         # The pipeline ends before lowering, so its state is its result.
         state.cr = state
-        return True
+        return False
 
 
 class _Typing(compiler.CompilerBase):  # type: ignore[misc]
@@ -102,6 +102,19 @@ def _typed(function: Callable[..., Any], arguments: tuple[Any, ...], build: Buil
     return pipeline.compile_extra(function)
 
 
+class _Writer(lowering.Lower):  # type: ignore[misc]
+    def lower_binop(self, result_type: Any, expression: Any, operator: Any) -> Any:
+        """From the signature that typing found. numba would search for it up to four times more."""
+        context, signature = self.context, self.fndesc.calltypes[expression]
+        operands = [
+            context.cast(self.builder, self.loadvar(operand.name), self.typeof(operand.name), kind)
+            for operand, kind in zip((expression.lhs, expression.rhs), signature.args, strict=True)
+        ]
+        function = context.typing_context.resolve_value_type(operator)
+        result = context.get_function(function, signature)(self.builder, operands)
+        return context.cast(self.builder, result, signature.return_type, result_type)
+
+
 def _written(context: Any, module: Any, typed: Any, inline: bool) -> Any:
     """A typed kernel's descriptor, once its code is in a module."""
     descriptor = funcdesc.PythonFunctionDescriptor.from_specialized_function(
@@ -113,7 +126,7 @@ def _written(context: Any, module: Any, typed: Any, inline: bool) -> Any:
     )
     if descriptor.mangled_name not in module.globals:
         library = context.active_code_library
-        writer = lowering.Lower(context, library, descriptor, typed.func_ir, typed.metadata)
+        writer = _Writer(context, library, descriptor, typed.func_ir, typed.metadata)
         writer.module = module
         writer.lower_normal_function(descriptor)
         writer.function.linkage = "internal"

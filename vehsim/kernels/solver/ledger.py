@@ -77,12 +77,15 @@ def _book_road(run: RunState, duration: float) -> None:
 def book_stores(run: RunState, sign: float) -> None:
     """Add what the car holds in motion and in twist, with a sign for the start or the end."""
     car, state, ledger = run.car, run.car.state, run.ledger
-    twice = state.speed**2 * car.moving_mass + state.wheel_speed**2 / car.inverse_inertia
+    v, omega = state.speed, state.wheel_speed
+    twice = v * v * car.moving_mass + omega * omega / car.inverse_inertia
     if car.uses.clutch:
-        twice += state.motor_speed**2 * car.drive.motor_inertia
+        twice += state.motor_speed * state.motor_speed * car.drive.motor_inertia
     if car.uses.shaft:
-        twice += state.gearing_speed**2 / car.inverse_gearing_inertia
-        ledger.potential_energy += 0.5 * sign * car.drive.shaft.stiffness * state.twist**2
+        twice += state.gearing_speed * state.gearing_speed / car.inverse_gearing_inertia
+        ledger.potential_energy += (
+            0.5 * sign * car.drive.shaft.stiffness * state.twist * state.twist
+        )
     ledger.kinetic_energy += 0.5 * sign * twice
 
 

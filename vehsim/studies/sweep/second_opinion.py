@@ -8,19 +8,15 @@ import numpy as np
 from ...declarations.methods import COMPILED
 from ...declarations.outputs import FAILED
 from ...declarations.states import STATES
-from ...errors import SolverError
+from ...simulation.job import Job
 from ...simulation.plan import Columns
-from ...simulation.single import simulate
+from ...simulation.trace import trace
 from .shards import Shards
 
 MOST_CASES = 5
 # After this many steps in all, no further case is begun.
 ENOUGH_STEPS = 5_000
-RADAU_AT_ITS_DEFAULTS = {
-    "solver": {"method": "Radau", "rtol": None, "atol": None, "max_steps": None},
-    "measured": None,
-    "output": {"steps": True},
-}
+RADAU_AT_ITS_DEFAULTS = {"solver": None, "measured": None}
 
 
 def checked_cases(shards: Shards) -> list[int]:
@@ -39,14 +35,14 @@ def second_opinion(shards: Shards, read: Callable[[int], Columns]) -> dict[str, 
         swept = {name: column[row] for name, column in read(index).items()}
         if swept["status"] == FAILED or steps > ENOUGH_STEPS:
             continue
-        try:
-            run = simulate(shards.plan.case(case).with_overrides(RADAU_AT_ITS_DEFAULTS))
-        except SolverError:
+        job = Job(shards.plan.case(case).with_overrides(RADAU_AT_ITS_DEFAULTS), "Radau")
+        traced = trace(job, np.empty(0), each_step=True)
+        if traced.results["status"] == FAILED:
             continue
-        steps += run["steps"]
+        steps += traced.results["steps"]
         differences[case] = max(
-            abs(run[f"end_{name}"] - swept[f"end_{name}"]) / max(abs(run[name]).max(), 1e-6)
-            for name in ("time", *STATES)
+            abs(row[-1] - swept[f"end_{name}"]) / max(abs(row).max(), 1e-6)
+            for name, row in zip(("time", *STATES), traced.steps, strict=False)
         )
     if not differences:
         return {"checked_cases": 0}
