@@ -9,7 +9,7 @@ import time
 from contextlib import chdir
 from pathlib import Path
 
-REPEATS, ENOUGH_SECONDS = 3, 8
+REPEATS, ENOUGH_SECONDS = 3, 20
 MILLION = "sweep.grid.vehicle.mass.count=100"
 TEN_MILLION = "sweep.grid.vehicle.mass.count=1000"
 RADAU = "solver.method=Radau sweep.grid.vehicle.mass.count=2 sweep.grid.drive.torque.count=20"
