@@ -69,22 +69,29 @@ class Entry(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R]) -> None:
         self._function = function
-        self._builds: dict[Build, Callable[P, R]] = {}
+        self._builds: dict[str, Callable[P, R]] = {}
 
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
         return self[UNFOLDED](*arguments, **keywords)
 
     def __getitem__(self, build: Build) -> Callable[P, R]:
-        return self._builds.get(build) or partial(self._first_call, build)
+        return self._builds.get(build.name) or partial(self._compile_and_call, build)
 
-    def _first_call(self, build: Build, *arguments: Any, **_: Any) -> R:
-        with global_compiler_lock:
-            if build not in self._builds:
-                signature = tuple(map(numba.typeof, arguments))
-                fixed = Build(build.name, build.constants + self.constants)
-                self._builds[build] = _compile(self._function, fixed, signature, self.releases_gil)
-        compiled: Callable[..., R] = self._builds[build]
+    def _compile_and_call(self, build: Build, *arguments: Any, **_: Any) -> R:
+        compiled: Callable[..., R] = self._builds.get(build.name) or self._compiled(
+            build, arguments
+        )
         return compiled(*arguments)
+
+    def _compiled(self, build: Build, arguments: tuple[Any, ...]) -> Callable[P, R]:
+        with global_compiler_lock:
+            if build.name not in self._builds:
+                fixed = Build(build.name, build.constants + self.constants)
+                signature = tuple(map(numba.typeof, arguments))
+                self._builds[build.name] = _compile(
+                    self._function, fixed, signature, self.releases_gil
+                )
+        return self._builds[build.name]
 
 
 class ThreadedEntry(Entry[P, R]):
