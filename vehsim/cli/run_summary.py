@@ -72,8 +72,9 @@ def _timing_line(run: Run) -> list[Fact]:
 
 def _motion(run: Run) -> list[Fact]:
     peak, front, rear = run["peak_acceleration"], run["min_front_load"], run["min_rear_load"]
+    speed = round(run["end_speed"], 9) + 0.0  # A parked car's is only rounding.
     facts = [
-        ("End speed", result_text(run, "end_speed")),
+        ("End speed", f"{result_text(run, 'end_speed')} ({speed:.5g} m/s)"),
         ("End position", result_text(run, "end_position")),
         ("Peak acceleration", f"{peak / GRAVITY:.3g} g ({peak:.4g} m/s²)"),
     ]
