@@ -3,6 +3,7 @@
 import json
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from support import COMMAND, SPRINT, write
@@ -31,7 +32,11 @@ def shards(folder="out.h5.shards"):
 
 def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
-    while not condition():
+    while True:
+        # A running sweep may remove a file between its being listed and its being looked at.
+        with suppress(FileNotFoundError):
+            if condition():
+                return
         assert time.monotonic() < deadline
         time.sleep(0.002)
 
