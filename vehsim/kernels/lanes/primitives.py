@@ -29,7 +29,7 @@ from .vectors import (
 )
 
 LANES = lane_count()
-REGISTER = 8
+REGISTER = LANES // 2
 
 _ARRAY_DATA = default_manager.lookup(types.float64[::1]).get_field_position("data")
 

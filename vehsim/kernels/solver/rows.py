@@ -45,20 +45,21 @@ def record(run: RunState, times: Array, kept: Trajectories) -> None:
 
     A row at that very time is left to the next step, as held values may change first.
     """
-    step, rows, begin = run.step, times.size, run.next_row
-    start, per_length = step.start, 1.0 / (step.end - step.start)
-    end, beyond = begin, -1
+    step, rows, row, case = run.step, times.size, run.next_row, run.case
+    start, per_length, beyond = step.start, 1.0 / (step.end - step.start), -1
     while beyond < 0:
-        beyond = next_lane(negated(just_after(load(times, end, rows, register())) < run.reached), 0)
-        end += REGISTER if beyond < 0 else beyond
-    for n in range(kept_count(run)):
-        trajectory, first = kept_array(kept, n), first_row(run, run.case, n, rows)
-        for row in range(begin, end if trajectory.size else begin, REGISTER):
-            theta = (load(times, row, rows, register()) - start) * per_length
-            is_state = n < run.car.state_count
+        time = load(times, row, rows, register())
+        beyond = next_lane(negated(just_after(time) < run.reached), 0)
+        theta = (time - start) * per_length
+        for n in range(CORE_STATES):
+            if kept[n].size:
+                store(kept[n], case * rows + row, (case + 1) * rows, value_at(step, n, theta))
+        for n in range(CORE_STATES, kept_count(run) if kept[CORE_STATES].size else 0):
+            first, is_state = first_row(run, case, n, rows), n < run.car.state_count
             value = value_at(step, n, theta) if is_state else spread(_held(run, n), theta)
-            store(trajectory, first + row, first + rows, value)
-    run.next_row, run.next_row_time = end, times[end] if end < rows else math.inf
+            store(kept[CORE_STATES], first + row, first + rows, value)
+        row += REGISTER if beyond < 0 else beyond
+    run.next_row, run.next_row_time = row, times[row] if row < rows else math.inf
 
 
 @kernel
