@@ -17,7 +17,7 @@ import platformdirs
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 
-from .linking import UNFOLDED, Build, link, present_build
+from .linking import UNFOLDED, Build, Constants, link, present_build
 
 F = TypeVar("F", bound=Callable[..., Any])
 P = ParamSpec("P")
@@ -64,7 +64,7 @@ class Entry(Generic[P, R]):
     """
 
     releases_gil = False
-    constants: tuple[tuple[str, int], ...] = ()
+    constants: Constants = ()
     """Fields that it fixes, besides those of the build."""
 
     def __init__(self, function: Callable[P, R]) -> None:
@@ -86,7 +86,7 @@ class Entry(Generic[P, R]):
     def _compiled(self, build: Build, arguments: tuple[Any, ...]) -> Callable[P, R]:
         with global_compiler_lock:
             if build.name not in self._builds:
-                fixed = Build(build.name, build.constants + self.constants)
+                fixed = build._replace(entry_constants=self.constants)
                 signature = tuple(map(numba.typeof, arguments))
                 self._builds[build.name] = _compile(
                     self._function, fixed, signature, self.releases_gil

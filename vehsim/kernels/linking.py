@@ -6,7 +6,7 @@ is only typed, and is written into the module of the entry that reaches it, to b
 
 from collections.abc import Callable
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from numba import types
@@ -17,6 +17,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
 F = TypeVar("F", bound=Callable[..., Any])
+Constants = tuple[tuple[str, int], ...]
 
 
 class Build(NamedTuple):
@@ -26,7 +27,9 @@ class Build(NamedTuple):
     """
 
     name: str
-    constants: tuple[tuple[str, int], ...] = ()
+    constants: Constants = ()
+    entry_constants: Constants = ()
+    """These are put in only after typing, which entries can therefore share."""
 
 
 UNFOLDED = Build("any")
@@ -94,8 +97,25 @@ class _Typing(compiler.CompilerBase):  # type: ignore[misc]
 
 
 @cache
-def _typed(function: Callable[..., Any], arguments: tuple[Any, ...], build: Build) -> Any:
-    contexts = cpu_target.typing_context, cpu_target.target_context
+class _Signatures:
+    """numba's typing context, with a memory. It would try dozens of templates on every `a + b`."""
+
+    def __init__(self, constants: Constants) -> None:
+        context = cpu_target.typing_context
+        self._signature_of = cache(partial(context.resolve_function_type, kws={}))
+        self.resolve_getattr = cache(context.resolve_getattr)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(cpu_target.typing_context, name)
+
+    def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
+        assert not keywords, "kernels pass their arguments by position"
+        return self._signature_of(function, tuple(arguments))
+
+
+@cache
+def _typed(function: Callable[..., Any], arguments: tuple[Any, ...], constants: Constants) -> Any:
+    contexts = _Signatures(constants), cpu_target.target_context
     flags = compiler.Flags()
     flags.nrt = True  # Only so that a kernel may return one of the arrays that it was given.
     pipeline = _Typing(*contexts, None, arguments, None, flags, {})
@@ -103,6 +123,12 @@ def _typed(function: Callable[..., Any], arguments: tuple[Any, ...], build: Buil
 
 
 class _Writer(lowering.Lower):  # type: ignore[misc]
+    def lower_expr(self, result_type: Any, expression: Any) -> Any:
+        for field, value in present_build.get().entry_constants:
+            if _is_read(expression) and expression.attr == field:
+                return self.context.get_constant(result_type, value)
+        return super().lower_expr(result_type, expression)
+
     def lower_binop(self, result_type: Any, expression: Any, operator: Any) -> Any:
         """From the signature that typing found. numba would search for it up to four times more."""
         context, signature = self.context, self.fndesc.calltypes[expression]
@@ -138,10 +164,10 @@ def link(name: F, body: Callable[..., Any], inline: bool = False) -> F:
 
     def signature_of(*arguments: Any) -> Any:
         arguments = tuple(map(types.unliteral, arguments))
-        return _typed(body, arguments, present_build.get()).return_type(*arguments)
+        return _typed(body, arguments, present_build.get().constants).return_type(*arguments)
 
     def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        typed = _typed(body, signature.args, present_build.get())
+        typed = _typed(body, signature.args, present_build.get().constants)
         descriptor = _written(context, builder.module, typed, inline)
         return context.call_internal(builder, descriptor, signature, values)
 

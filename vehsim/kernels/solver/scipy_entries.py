@@ -7,7 +7,7 @@ from ...declarations.states import POSITION, SPEED, WHEEL_ANGLE, WHEEL_SPEED
 from ..car.motion import evaluate
 from ..car.pieces import just_after
 from ..car.states import rate_of, set_state
-from ..jit import Entry, kernel
+from ..jit import Entry, P, R, kernel
 from .acting import act
 from .block import RUNNING, RunState, one_run
 from .events import longest_step
@@ -27,10 +27,14 @@ COEFFICIENTS_FROM_SAGS = np.linalg.inv(
 )
 
 
-@Entry
+class _ScipyEntry(Entry[P, R]):
+    constants = (("terms", MOST_TERMS),)
+
+
+@_ScipyEntry
 def start_run(memory: Array) -> None:
     run = one_run(memory)
-    run.case, run.step.terms = 0, MOST_TERMS
+    run.case = 0
     start(run)
     act(run)
 
@@ -85,7 +89,7 @@ def _fit_step(run: RunState, end: float, last: Array, samples: Array) -> None:
             step.coefficients[r][n] = coefficient
 
 
-@Entry
+@_ScipyEntry
 def take_step(
     memory: Array,
     end: float,
@@ -113,6 +117,6 @@ def take_step(
     return restart, min(longest_step(run), max(longest, 1e-10 * end))
 
 
-@Entry
+@_ScipyEntry
 def finish_run(memory: Array, times: Array, kept: Trajectories) -> None:
     finish(one_run(memory), times, kept)

@@ -29,17 +29,14 @@ class Step(Block):
     first: Packed
     last: Packed
     terms: int
+    """A constant of each solver's entries."""
     coefficients: Annotated[list[Packed], MOST_TERMS]
 
 
 @kernel
 def value_at(step: Step, state: int, theta: float) -> float:
     bow, rest = 0.0, 1.0 - theta
-    # Loops of a fixed length unroll.
-    if step.terms == MOST_TERMS:
-        for r in range(MOST_TERMS - 1, FEWEST_TERMS - 1, -1):
-            bow = fma(bow, theta, step.coefficients[r][state])
-    for r in range(FEWEST_TERMS - 1, -1, -1):
+    for r in range(step.terms - 1, -1, -1):
         bow = fma(bow, theta, step.coefficients[r][state])
     return fma(theta, fma(rest, bow, step.last[state]), rest * step.first[state])
 
