@@ -13,7 +13,7 @@ from .block import RunState
 from .step import move_to, slope_at
 
 # The force is held to this many times rtol, of the largest so far or of this share of the weight.
-FORCE_TOLERANCE = 100.0
+FORCE_TOLERANCE = 60.0
 LEAST_FORCE = 1e-4
 
 
