@@ -112,6 +112,7 @@ def test_the_html_file_needs_no_server_and_its_panels_zoom_together(page, cli):
 
 def status_of(address, path="/", **headers):
     connection = HTTPConnection(urlsplit(address).netloc, timeout=60)
+    path = urlsplit(address).path.removesuffix("/") + path
     connection.request("GET", path, headers={k.replace("_", "-"): v for k, v in headers.items()})
     with connection.getresponse() as response:
         return response.status
@@ -125,6 +126,12 @@ def test_other_sites_are_refused(address, path):
     assert status_of(address, path, Origin="http://site.example") == 403
     assert status_of(address, path, Origin=f"http://127.0.0.1:{port + 1}") == 403
     assert status_of(address, path, Sec_Fetch_Site="cross-site") == 403
+
+
+@pytest.mark.parametrize("path", ["/", "/ws", "/config.yaml"])
+def test_only_the_printed_address_answers(address, path):
+    host = f"http://{urlsplit(address).netloc}"
+    assert status_of(host, path) == status_of(f"{host}/{'0' * 32}", path) == 404
 
 
 def test_a_request_names_no_file(address):

@@ -19,7 +19,7 @@ from ..results.highlights import highlights
 from .car import Car
 from .sliders import Slider
 
-DOWNLOAD = "/config.yaml"
+DOWNLOAD = "config.yaml"
 MOST_RESULTS, MOST_MESSAGES = 6, 3
 # After a move, the page waits for this share of a redraw's time, so a drag's moves do not queue.
 PATIENCE = 0.2

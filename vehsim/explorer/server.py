@@ -1,6 +1,7 @@
-"""The explorer's server. It answers its own page, on this machine, and nothing else."""
+"""The explorer's server. It answers its own page, at a secret address on this machine."""
 
 import asyncio
+import secrets
 from collections.abc import Callable
 from typing import Any
 
@@ -19,7 +20,7 @@ from .page import DOWNLOAD, Page
 
 LOOPBACK = "127.0.0.1"
 # bokeh's other paths serve files, or put the page into other sites.
-_PATHS = ("/", "/ws", DOWNLOAD)
+_PATHS = ("", "ws", DOWNLOAD)
 
 
 class _Download(RequestHandler):
@@ -50,7 +51,9 @@ class _Application(BokehTornado):
         super().__init__(
             open_page,
             extra_websocket_origins=[f"{name}:{port}" for name in (LOOPBACK, "localhost")],
-            extra_patterns=[(DOWNLOAD, _Download, {"car": car})],
+            # Other users of the machine can reach loopback too.
+            prefix=secrets.token_hex(16),
+            extra_patterns=[(f"/{DOWNLOAD}", _Download, {"car": car})],
             include_headers=[],
             include_cookies=[],
         )
@@ -68,7 +71,9 @@ class _Application(BokehTornado):
         )
 
     def find_handler(self, request: HTTPServerRequest, **options: Any) -> Any:
-        if self._is_own(request) and request.path in _PATHS:
+        folder, _, name = request.path.rpartition("/")
+        is_known = secrets.compare_digest(folder.encode(), self.prefix.encode()) and name in _PATHS
+        if self._is_own(request) and is_known:
             return super().find_handler(request, **options)
         status = 404 if self._is_own(request) else 403
         return self.get_handler_delegate(request, ErrorHandler, {"status_code": status})
@@ -91,5 +96,5 @@ def start(car: Car, port: int) -> BaseServer:
 async def serve(car: Car, port: int, on_ready: Callable[[str], None]) -> None:
     """Runs until it is cancelled."""
     server = start(car, port)
-    on_ready(f"http://{server.address}:{server.port}/")
+    on_ready(f"http://{server.address}:{server.port}{server.prefix}/")
     await asyncio.Event().wait()
