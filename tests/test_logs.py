@@ -411,3 +411,9 @@ def test_columns_shows_what_vehsim_sees(cli):
     assert "log.csv:3: Oil = 'oops'" in lines[-1]
     found = json.loads(cli("columns", FAULTS / "vbox.vbo", "--json").out)["columns"]
     assert [found[1][key] for key in ("name", "unit", "samples", "max")] == ["time", "s", 17, 4]
+
+
+def test_a_compressed_mat_file_is_refused_by_what_it_holds(cli, monkeypatch):
+    monkeypatch.setattr("vehsim.config.limits.TABLE_VALUES", 1000)
+    scipy.io.savemat("log.mat", {"t": np.zeros(600), "v": np.zeros(600)}, do_compression=True)
+    assert "past the limit of 1,000 values" in cli("columns", "log.mat", status=2).err

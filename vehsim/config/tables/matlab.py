@@ -1,6 +1,7 @@
 """Columns from a MAT file: its vectors, and the columns of its matrices."""
 
 import io
+import math
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -19,6 +20,10 @@ _HDF5_VERSION = 2
 MOST_COLUMNS = 10_000
 
 
+def _too_large(path: Path) -> InputError:
+    return InputError(f"{path} is past the limit of {limits.TABLE_VALUES:,} values")
+
+
 class _Hdf5Variables:
     """Version 7.3, in the form in which SciPy gives the earlier ones."""
 
@@ -30,7 +35,7 @@ class _Hdf5Variables:
 
         self.allowance -= 1000 + getattr(node, "size", 0)
         if depth > limits.NESTING or self.allowance < 0:
-            raise InputError(f"{self.path} is past the limit of {limits.TABLE_VALUES:,} values")
+            raise _too_large(self.path)
         if isinstance(node, h5py.Group):
             own = [n for n in node if isinstance(node.get(n, getlink=True), h5py.HardLink)]
             return {name: self.read(node[name], depth + 1) for name in own if name[0] != "#"}
@@ -52,6 +57,10 @@ def _variables(path: Path, content: bytes) -> dict[str, Any]:
     from scipy.io import matlab
 
     if matlab.matfile_version(io.BytesIO(content))[0] != _HDF5_VERSION:
+        # Compressed, a small file can hold any number of values.
+        shapes = (shape for _, shape, _ in matlab.whosmat(io.BytesIO(content)))
+        if sum(map(math.prod, shapes)) > limits.TABLE_VALUES:
+            raise _too_large(path)
         return dict(matlab.loadmat(io.BytesIO(content), simplify_cells=True))
     import h5py
 
