@@ -56,9 +56,10 @@ def _obstacle(key: str, values: Values, source: Entry) -> str | None:
     if key.startswith((PARAMETER, MEMORY)) and key not in values:
         known = [name for name in values if name.startswith((PARAMETER, MEMORY))]
         return f"the controller has no such name. {suggestion(key, known) if known else ''}"
-    gears = len(by_gear(values, RATIOS))
-    if owner in (RATIOS, SHIFT_SPEED) and int(last) > gears - (owner == SHIFT_SPEED):
-        return f"the gearbox has {gears} gears"
+    if owner in (RATIOS, SHIFT_SPEED):
+        gears = len(by_gear(values, RATIOS))
+        if int(last) > gears - (owner == SHIFT_SPEED):
+            return f"the gearbox has {gears} gears"
     return (
         "the driver follows a cycle" if key == "driver.speed" and "driver.cycle" in values else None
     )

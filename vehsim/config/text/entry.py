@@ -64,8 +64,8 @@ class Entry:
         """The entry at a dotted key, or an empty one at the place where it would go."""
         entry = self
         for name in key.split("."):
-            missing = replace(entry, key=f"{entry.key}.{name}".lstrip("."), value=None)
-            entry = entry.value.get(name, missing) if entry.is_section else missing
+            child = entry.value.get(name) if entry.is_section else None
+            entry = child or replace(entry, key=f"{entry.key}.{name}".lstrip("."), value=None)
         return entry
 
     def children(self, known: Collection[str] | None = None) -> dict[str, "Entry"]:
