@@ -50,7 +50,8 @@ CONSTRUCTED_BY_USERS = (vehsim.Model, vehsim.Curve)
 INTERNAL = {
     *("from_file", "slices", "rounded", "source", "stored_variants", "unknowns", "run_remarks"),
     *("may_stop_early", "knot_count", "check_can_be_rerun", "with_values", "with_default_method"),
-    *("variants", "case_values", "impossible", "design", "output"),
+    *("variants", "keeps_variants_of", "swept_entry", "case_values", "impossible"),
+    *("design", "output"),
 }
 
 

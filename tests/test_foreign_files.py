@@ -1,11 +1,13 @@
 """Opening someone else's result reads no other file, and exporting it gives no formula."""
 
 import shutil
+from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
-from support import REFERENCE, ROOT, write
+from support import FULL_TIRE, REFERENCE, ROOT, assert_same_bits, write
+from sweeping import SWEEP, write_sweep
 
 import vehsim
 from vehsim.config.resolved import as_mapping, to_yaml
@@ -95,3 +97,43 @@ def test_a_name_is_no_formula_in_csv(result, cli):
     with h5py.File(result, "r+") as file:
         file["=1+1"] = file["speed"][()]
     assert "'=1+1" in cli("export", result).out.splitlines()[0].split(",")
+
+
+def sweep_of_two_tires(cli):
+    for name, grip in (("a.tir", 1.0), ("b.tir", 1.2)):
+        save_tire(name, grip)
+    write("car.yaml", f"base: {REFERENCE}\nsweep: {{grid: {{tire.file: [a.tir, b.tir]}}}}")
+    cli("sweep", "car.yaml", "-o", "tires.h5")
+
+
+def save_tire(name, grip):
+    Path(name).unlink(missing_ok=True)
+    vehsim.load_tire({"version": 6.1, "coefficients": FULL_TIRE | {"PDX1": grip}}).save(name)
+
+
+def test_a_stored_sweep_of_files_takes_overrides_while_they_are_unchanged(cli):
+    sweep_of_two_tires(cli)
+    heavier = (vehsim.load(name, {"vehicle.mass": 350}) for name in ("tires.h5", "car.yaml"))
+    assert_same_bits(*map(vehsim.simulate_many, heavier))
+
+
+@pytest.mark.parametrize("change", [lambda: save_tire("b.tir", 0.5), Path("b.tir").unlink])
+def test_a_stored_sweep_never_takes_in_a_changed_file(cli, change):
+    sweep_of_two_tires(cli)
+    change()
+    rerun = vehsim.simulate_many("tires.h5", metrics=["peak_slip"])
+    assert rerun["end_speed"].tolist() == vehsim.read("tires.h5")["end_speed"].tolist()
+    for source in (vehsim.load("tires.h5", {"vehicle.mass": 350}), {"base": "tires.h5"}):
+        with pytest.raises(vehsim.InputError, match=r"sweeps tire\.file, .* moved or changed"):
+            vehsim.simulate_many(source)
+
+
+def test_a_shard_may_take_nothing_from_another_file(cli):
+    write_sweep(2)
+    cli(*SWEEP, "--shard", "0/1")
+    with h5py.File("private.h5", "w") as file:
+        file["numbers"] = [1.0]
+    with h5py.File(next(Path("out.h5.shards").glob("*-0.h5")), "r+") as file:
+        del file["end_speed"]
+        file["end_speed"] = h5py.ExternalLink(Path("private.h5").absolute(), "numbers")
+    assert "from another file" in cli("merge", "out.h5", status=2).err

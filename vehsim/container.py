@@ -40,7 +40,7 @@ def damage_explained(path: Path) -> Iterator[None]:
         raise damaged(path, error) from None
 
 
-def _check_self_contained(file: Any, path: Path) -> None:
+def check_self_contained(file: Any, path: Path) -> None:
     """HDF5 follows links into any other file, and fills in any amount that was never written."""
     import h5py
 
@@ -77,7 +77,7 @@ def open_file(path: Path) -> Any:
             raise InputError(
                 f"{path} has format {file.attrs['format_version']}. Upgrade vehsim to read it."
             )
-        _check_self_contained(file, path)
+        check_self_contained(file, path)
     return file
 
 

@@ -105,9 +105,9 @@ class Config:
         """One config for each combination of a design's options, the last varying fastest."""
         if not design.options:
             return (self,)
-        if design is self.design and self.stored_variants:
+        if self.keeps_variants_of(design):
             return self.stored_variants
-        places = [self._swept_entry(key) for key in design.options]
+        places = [self.swept_entry(key) for key in design.options]
         variants = []
         for settings in product(*(options.settings for options in design.options.values())):
             tree = overlay(self.source, entry_from({"sweep": None}))
@@ -116,7 +116,10 @@ class Config:
             variants.append(read_config(tree))
         return tuple(variants)
 
-    def _swept_entry(self, key: str) -> Entry:
+    def keeps_variants_of(self, design: Design) -> bool:
+        return bool(self.stored_variants and self.design and self.design.options == design.options)
+
+    def swept_entry(self, key: str) -> Entry:
         for section in ("sweep.grid", "sweep.table"):
             entry = self.source.find(section)
             if entry.is_section and key in entry.value:

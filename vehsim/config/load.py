@@ -10,6 +10,7 @@ from ..container import damage_explained, is_hdf5, open_file
 from ..errors import InputError
 from . import limits
 from .config import Config, read_config
+from .resolved import as_mapping
 from .stored import stored_config, stored_tree
 from .text.entry import Entry
 from .text.layers import overlay, read_yaml
@@ -67,3 +68,8 @@ def load(source: Source, overrides: Mapping[str, Any] | None = None) -> Config:
         with open_file(Path(source)) as file, damage_explained(Path(source)):
             return stored_config(file)
     return read_config(source_tree(source, overrides))
+
+
+def load_resolved(config: Config, overrides: Mapping[str, Any] | None = None) -> Config:
+    """Like `load`, from the config's values and not its text, so that no file is read again."""
+    return load(as_mapping(config), overrides)

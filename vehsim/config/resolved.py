@@ -1,5 +1,6 @@
 """A config written back as YAML that needs no other file."""
 
+import hashlib
 import io
 from collections.abc import Callable
 from dataclasses import asdict
@@ -110,6 +111,27 @@ def as_mapping(config: Config) -> dict[str, Any]:
         "sweep": config.design and _design_form(config.design),
     }
     return tree | {name: section for name, section in rest.items() if section}
+
+
+def _feed(digest: Any, value: Any) -> None:
+    if isinstance(value, Config):
+        _feed(digest, as_mapping(value))
+    elif isinstance(value, dict):
+        for key in sorted(value, key=str):
+            _feed(digest, [key, value[key]])
+    elif isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        digest.update(f"{len(value)}:".encode() + value.tobytes())
+    elif isinstance(value, list | tuple | np.ndarray):
+        for item in (len(value), *value):
+            _feed(digest, item)
+    else:
+        digest.update(f"{value};".encode())
+
+
+def digest_of(value: Any) -> str:
+    """A hash of plain values and configs, each by what it resolves to, in nested lists."""
+    _feed(digest := hashlib.sha256(), value)
+    return digest.hexdigest()
 
 
 def _plain(value: Any, key: str, put_aside: Callable[[str, Array], Any] | None) -> Any:

@@ -5,9 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..container import damaged, decoded, encoded
+from ..container import damaged, decoded, encoded, is_hdf5, open_file
+from ..errors import InputError
 from .config import Config, read_config
-from .resolved import as_mapping, to_yaml
+from .resolved import as_mapping, digest_of, to_yaml
+from .sweep.design import Design
 from .text.entry import Entry
 from .text.layers import parse_yaml
 from .text.tree import entry_from
@@ -56,3 +58,26 @@ def stored_config(file: Any) -> Config:
         raise damaged(file.filename, "it lacks the configs of its swept words and files")
     variants = (read_config(stored_tree(groups[str(i)])) for i in range(len(groups)))
     return replace(config, stored_variants=tuple(variants))
+
+
+def _variants_read_as_stored(result: Path) -> bool:
+    with open_file(result) as file:
+        config = stored_config(file)
+    assert config.design
+    try:
+        afresh = replace(config, stored_variants=()).variants(config.design)
+    except InputError:
+        return False
+    return digest_of(afresh) == digest_of(config.stored_variants)
+
+
+def variants_of(config: Config, design: Design) -> tuple[Config, ...]:
+    """With overrides, a result's variants are read anew, which must change nothing else in them."""
+    for key in () if config.keeps_variants_of(design) else design.options:
+        origin = config.swept_entry(key).file
+        if origin and is_hdf5(origin) and not _variants_read_as_stored(origin):
+            raise InputError(
+                f"{origin} sweeps {key}, and what that names has moved or changed since. Rerun it "
+                "with no overrides, or sweep the config that it came from."
+            )
+    return config.variants(design)

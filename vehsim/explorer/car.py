@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ..config.config import Config
-from ..config.load import load
+from ..config.load import load_resolved
 from ..config.output_sections import Output
-from ..config.resolved import as_mapping
 from ..config.written import standalone_yaml, yaml_naming_files, yaml_on_base
 from ..container import is_hdf5
 from ..declarations.methods import COMPILED, DEFAULT_RTOL
@@ -47,7 +46,7 @@ class Car:
     def __init__(self, path: Path, config: Config, ranges: Ranges) -> None:
         self.path, self._source, self._is_stored = path, config.source, is_hdf5(path)
         # An override reads a config's files again, so their contents go into it now.
-        self._config = load(as_mapping(replace(config, design=None)))
+        self._config = load_resolved(replace(config, design=None))
         self.sliders = sliders_for(self._config, ranges)
         self.first_changes = {
             slider.key: slider.to_si(slider.start)

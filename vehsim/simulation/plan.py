@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..config.config import Config
-from ..config.load import load
-from ..config.resolved import as_mapping
+from ..config.load import load_resolved
+from ..config.stored import variants_of
 from ..config.sweep.design import Design
 from ..container import encoded
 from ..declarations.block import Array
@@ -52,7 +52,8 @@ def _check_names(kind: str, names: Iterable[str], known: Collection[str]) -> Non
 
 def _shared(names: Iterable[Collection[str]]) -> list[str]:
     first, *others = names
-    return [name for name in first if all(name in other for other in others)]
+    everywhere = set(first).intersection(*others)
+    return [name for name in first if name in everywhere]
 
 
 class Plan:
@@ -61,7 +62,7 @@ class Plan:
     def __init__(self, config: Config, design: Design) -> None:
         config.check_can_be_rerun()
         self.design = design
-        self.variants = tuple(v.with_default_method(COMPILED) for v in config.variants(design))
+        self.variants = tuple(v.with_default_method(COMPILED) for v in variants_of(config, design))
         stored = self.variants if design.options else ()
         self.config = replace(
             config.with_default_method(COMPILED), design=design, stored_variants=stored
@@ -136,7 +137,7 @@ class Plan:
             raise InputError(f"there is no case {index}: they run from 0 to {self.design.size - 1}")
         variant, _, numbers = next(self._groups(self.design.columns(index, index + 1)))
         overrides = {key: float(column[0]) for key, column in numbers.items()}
-        return load(as_mapping(replace(variant, design=None)), overrides)
+        return load_resolved(replace(variant, design=None), overrides)
 
     def solve(self, start: int, stop: int) -> Columns:
         columns = self.empty(stop - start)

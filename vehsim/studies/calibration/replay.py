@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...config.config import Config
-from ...config.load import load
+from ...config.load import load_resolved
 from ...config.output_sections import Output
-from ...config.resolved import as_mapping
 from ...declarations.block import Array
 from ...declarations.outputs import ended_well
 from ...simulation.logs import Logs, at_samples, fine_times, logged_signals, with_logged_times
@@ -49,7 +48,7 @@ class Replay:
             for name, log in self.config.measured.items()
         }
         overrides = {key: float(value) for key, value in keys.items()}
-        return load(as_mapping(replace(self.config, measured=logs, design=None)), overrides)
+        return load_resolved(replace(self.config, measured=logs, design=None), overrides)
 
     def _last(self, logs: Logs, axis: str) -> float:
         """The latest time or place at which any candidate meets a sample."""

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...config.config import Config
-from ...config.load import Source, load
-from ...config.resolved import as_mapping
+from ...config.load import Source, load, load_resolved
 from ...declarations.block import Array
 from ...declarations.methods import COMPILED
 from ...errors import InputError
@@ -169,7 +168,7 @@ def optimize(
         value=goal.value(winner.values),
         limited=goal.limited(winner.values),
         active=_active(winner, trials, search),
-        config=load(as_mapping(config), parameters),
+        config=load_resolved(config, parameters),
         converged=converged,
         conditions=tuple(
             Condition(settings, goal.in_condition(winner.values, i), goal.in_condition(as_given, i))

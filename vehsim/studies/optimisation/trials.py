@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...config.config import Config
-from ...config.load import load
-from ...config.resolved import as_mapping
+from ...config.load import load_resolved
 from ...declarations.block import Array
 from ...declarations.outputs import STATUSES, ended_well
 from ...errors import InputError
@@ -77,7 +76,7 @@ class Trials:
         parameters = {} if point is None else self._columns(point)
         runs, conditions = [], []
         for config in self.configs:
-            car = load(as_mapping(config), {key: float(x) for key, x in parameters.items()})
+            car = load_resolved(config, {key: float(x) for key, x in parameters.items()})
             runs.append(run := run_anyway(car))
             found = run.metrics | {u.key: parameters.get(u.key, u.given) for u in self.unknowns}
             found |= replace(self, unknowns=())._log_errors(car, np.empty((1, 0)))

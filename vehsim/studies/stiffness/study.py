@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...config.config import Config
-from ...config.load import Source, load
-from ...config.resolved import as_mapping
+from ...config.load import Source, load, load_resolved
 from ...config.text.entry import Entry
 from ...declarations.block import Quantity
 from ...declarations.methods import ATOL_PER_RTOL, COMPILED, METHODS
@@ -44,7 +43,7 @@ def _vary(
     values = (np.geomspace if low > 0 and high >= LOG_SPACED_FROM * low else np.linspace)(
         low, high, VARIED_VALUES
     )
-    configs = [load(as_mapping(config), {key: value}) for value in values.tolist()]
+    configs = [load_resolved(config, {key: value}) for value in values.tolist()]
     diagnoses, trials = [], []
     with progress_bar(len(values), "values") as advance:
         for varied in configs:

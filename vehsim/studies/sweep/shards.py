@@ -1,17 +1,14 @@
 """Shards: the unit of work and of recovery. Each is written whole or not at all."""
 
-import hashlib
 import math
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 from rich.filesize import decimal
 
-from ...config.resolved import as_mapping
-from ...container import open_file
+from ...config.resolved import digest_of
+from ...container import check_self_contained, open_file
 from ...declarations.methods import COMPILED
 from ...errors import InputError
 from ...kernels.jit import source_digest
@@ -36,27 +33,9 @@ def build() -> str:
     return f"{hdf5.versions()} {source_digest()}"
 
 
-def _feed(digest: Any, value: Any) -> None:
-    if isinstance(value, dict):
-        for key in sorted(value, key=str):
-            _feed(digest, [key, value[key]])
-    elif isinstance(value, np.ndarray) and value.dtype.kind == "f":
-        digest.update(f"{len(value)}:".encode() + value.tobytes())
-    elif isinstance(value, list | tuple | np.ndarray):
-        for item in (len(value), *value):
-            _feed(digest, item)
-    else:
-        digest.update(f"{value};".encode())
-
-
 def fingerprint(plan: Plan) -> str:
     """The same for two sweeps only if their configs, input files and versions are."""
-    digest = hashlib.sha256()
-    _feed(
-        digest,
-        [build(), plan.design.keys, *map(as_mapping, (plan.config, *plan.config.stored_variants))],
-    )
-    return digest.hexdigest()[:12]
+    return digest_of([build(), plan.design.keys, plan.config, *plan.config.stored_variants])[:12]
 
 
 def _shard_size(plan: Plan, case_bytes: int) -> int:
@@ -140,6 +119,7 @@ class Shards:
 
         try:
             with h5py.File(self.path(index), locking=False) as file:
+                check_self_contained(file, self.path(index))
                 return {name: file[name][()] for name in self.plan.empty(0)}
         except (OSError, KeyError) as error:
             raise InputError(
