@@ -157,7 +157,7 @@ def read_rig(
         raise InputError(
             f"no row has {conditions}. Numbers are in the file's own units and signs."
             if tests
-            else "the data has no rows"
+            else "the data has no rows with a force, and a number in each of the other columns"
         )
     for file in files:
         _turn_to_iso(file, axes)
