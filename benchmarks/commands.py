@@ -13,6 +13,7 @@ REPEATS, ENOUGH_SECONDS = 3, 20
 MILLION = "sweep.grid.vehicle.mass.count=100"
 TEN_MILLION = "sweep.grid.vehicle.mass.count=1000"
 RADAU = "solver.method=Radau sweep.grid.vehicle.mass.count=2 sweep.grid.drive.torque.count=20"
+RATIOS = "'sweep.grid.drive.gear_ratio={from: 6, to: 12, count: 64}'"
 GEARING = "--vary drive.gear_ratio=2:8 --vary drive.traction_control.slip=0.02:0.3"
 
 # Those that compile get an empty cache.
@@ -48,6 +49,7 @@ COMMANDS = {
     "`export`": "export run.h5 -o run.csv --force",
     "`export`, 180,000 rows": "export drive.h5 -o drive.csv --force",
     "`sweep`, 1,000 cases": "sweep small.yaml -o new.h5",
+    "`sweep`, 64 WLTCs": f"sweep range.yaml {RATIOS} -o new.h5",
     "`sweep`, a million, one worker": f"sweep grid.yaml {MILLION} -o new.h5 --workers 1",
     "`sweep`, a million, two workers": f"sweep grid.yaml {MILLION} -o new.h5 --workers 2",
     "`sweep`, ten million, two workers": f"sweep grid.yaml {TEN_MILLION} -o new.h5 --workers 2",

@@ -162,7 +162,8 @@ def test_a_fault_in_a_law_names_the_line_of_its_file(cli):
 
 
 def test_a_law_travels_to_shards_and_a_changed_one_is_not_mixed_in(cli):
-    sweep = {"grid": {"controller.parameters.kp": [1, 2, 3, 4]}, "signals": ["controller_integral"]}
+    gains = {"from": 1, "to": 4, "count": 64}
+    sweep = {"grid": {"controller.parameters.kp": gains}, "signals": ["controller_integral"]}
     path = write_car_with_law_file(sweep=sweep)
     whole, command = vehsim.simulate_many(path), ["sweep", path, "-o", "out.h5"]
     cli(*command, "--shard", "0/2")

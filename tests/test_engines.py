@@ -52,7 +52,7 @@ def test_workers_dask_and_hand_run_shards_agree(cli, cluster, method, count):
 
 
 def test_a_merge_names_missing_shards_and_a_command_that_supplies_them(cli):
-    expected = write_sweep(4)
+    expected = write_sweep(128)
     cli(*SWEEP, "--shard", "0/4")
     before = shards()
     message = cli("merge", "out.h5", status=2).err
@@ -65,7 +65,7 @@ def test_a_merge_names_missing_shards_and_a_command_that_supplies_them(cli):
 
 
 def test_shards_of_another_config_input_or_version_are_not_mixed_in(cli, monkeypatch):
-    write_sweep(4)
+    write_sweep(128)
     write("grade.csv", "x,g\n0,0\n9,0.01\n")
     command = [*SWEEP, "road.grade={file: grade.csv, distance: x, value: g}"]
     cli(*command, "--shard", "0/2")
@@ -152,11 +152,11 @@ def test_a_killed_dask_worker(cluster):
 
 @pytest.mark.parametrize(
     ("preload", "status", "said"),
-    [([], 0, "8 cases"), ([FORGET_VEHSIM], 2, "worker at .* cannot import vehsim")],
+    [([], 0, "256 cases"), ([FORGET_VEHSIM], 2, "worker at .* cannot import vehsim")],
     ids=["with vehsim", "without"],
 )
 def test_a_sweep_says_that_it_waits_for_a_dask_worker_and_checks_it(preload, status, said):
-    write_sweep(4)
+    write_sweep(128)
     with LocalCluster(n_workers=0, preload=preload, **LOOPBACK) as cluster:
         process = start(*SWEEP, "--dask", cluster.scheduler_address)
         assert any("has no workers" in line for line in process.stderr)
@@ -166,7 +166,7 @@ def test_a_sweep_says_that_it_waits_for_a_dask_worker_and_checks_it(preload, sta
 
 
 def test_a_dask_scheduler_without_vehsim(cli):
-    write_sweep(4)
+    write_sweep(128)
     scheduler = subprocess.Popen(
         [sys.executable, "-c", SCHEDULER_WITHOUT_VEHSIM], stdout=subprocess.PIPE, text=True
     )

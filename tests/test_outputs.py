@@ -49,7 +49,7 @@ def test_a_file_that_appears_during_a_write_is_kept(monkeypatch, link):
 
 
 def test_a_file_that_appears_during_a_sweep_is_kept_and_so_is_the_sweep(cli, meanwhile):
-    expected = write_sweep(4)
+    expected = write_sweep(128)
     meanwhile(lambda: write("out.h5", "notes"))
     remedy = cli(*SWEEP, "--workers", 1, status=2).err.splitlines()[-1].split()
     assert remedy == ["vehsim", "merge", "out.h5"]
@@ -60,7 +60,7 @@ def test_a_file_that_appears_during_a_sweep_is_kept_and_so_is_the_sweep(cli, mea
 
 
 def test_queued_shares_run_although_a_file_has_appeared(cli):
-    expected = write_sweep(4)
+    expected = write_sweep(128)
     cli(*SWEEP, "--shard", "0/2")
     write("out.h5", "notes")
     cli(*SWEEP, "--shard", "1/2")
@@ -80,7 +80,7 @@ def test_queued_shares_run_although_a_file_has_appeared(cli):
 )
 def test_a_second_sweep_to_one_output_is_refused(cli, meanwhile, monkeypatch, second):
     monkeypatch.setattr("vehsim.studies.sweep.shards.SECONDS_FOR_OTHER_JOBS", 0)
-    expected, refusals = write_sweep(1), []
+    expected, refusals = write_sweep(32), []
     meanwhile(lambda: refusals.append(cli(*second, status=2).err))
     assert_same_bits(vehsim.sweep("car.yaml", "out.h5", workers=1), expected)
     assert "another sweep is writing out.h5" in refusals[0]
@@ -88,7 +88,7 @@ def test_a_second_sweep_to_one_output_is_refused(cli, meanwhile, monkeypatch, se
 
 
 def test_a_sweep_that_ended_before_its_first_shard_is_no_obstacle(cli, meanwhile):
-    write_sweep(1)
+    write_sweep(32)
     meanwhile(unsupported)
     cli(*SWEEP, "--workers", 1, status=2)
     cli(*SWEEP, "vehicle.mass=281")
@@ -97,7 +97,7 @@ def test_a_sweep_that_ended_before_its_first_shard_is_no_obstacle(cli, meanwhile
 
 def test_a_disk_without_locks(monkeypatch):
     monkeypatch.setattr("fcntl.flock", unsupported)
-    expected = write_sweep(1)
+    expected = write_sweep(32)
     assert_same_bits(vehsim.sweep("car.yaml", "out.h5"), expected)
 
 

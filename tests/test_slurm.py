@@ -40,12 +40,12 @@ def sbatch_is(monkeypatch):
     ],
 )
 def test_options_that_would_go_astray_are_refused(cli, option, message):
-    write_sweep(1)
+    write_sweep(32)
     assert message in cli(*SWEEP, "--slurm", 1, f"--sbatch={option}", "--dry-run", status=2).err
 
 
 def test_a_dry_run_changes_nothing(cli):
-    write_sweep(4)
+    write_sweep(128)
     cli(*SWEEP, "vehicle.mass=281", "--shard", "0/2")
     before = snapshot()
     cli(*SWEEP, "--slurm", 2, "--dry-run", "--force")
@@ -54,7 +54,7 @@ def test_a_dry_run_changes_nothing(cli):
 
 
 def test_job_numbers_are_found_among_a_sites_banners(cli, sbatch_is):
-    write_sweep(1)
+    write_sweep(32)
     sbatch_is('echo "$@" >>calls; printf "Welcome; 12 nodes are down\\n41;main\\nQuota: 80%%\\n"')
     assert "array 41, and its merge as job 41." in cli(*SWEEP, "--slurm", 2).out
     assert Path("calls").read_text().split()[-1] == "--dependency=afterany:41"
@@ -71,7 +71,7 @@ def test_job_numbers_are_found_among_a_sites_banners(cli, sbatch_is):
     ],
 )
 def test_a_failed_submission_says_what_is_queued(cli, sbatch_is, commands, message, is_queued):
-    write_sweep(1)
+    write_sweep(32)
     sbatch_is(commands)
     said = cli(*SWEEP, "--slurm", 2, status=2).err
     assert message in said
@@ -80,7 +80,7 @@ def test_a_failed_submission_says_what_is_queued(cli, sbatch_is, commands, messa
 
 
 def test_paths_and_options_stay_text_in_the_slurm_script(cli):
-    expected = write_sweep(4)
+    expected = write_sweep(128)
     options = ["--sbatch=--comment=a b $(touch pwned)", "--sbatch=-p debug"]
     script = cli("sweep", "car.yaml", "-o", AWKWARD, "--slurm", 1, "--dry-run", *options).out
     assert "#SBATCH '--comment=a b $(touch pwned)'\n#SBATCH -p debug\n" in script
@@ -125,7 +125,7 @@ def test_logs_go_where_they_are_meant_to(cli, monkeypatch, folder, options, logs
     Path(folder, "logs").mkdir(parents=True)
     Path(folder, "results").mkdir()
     monkeypatch.chdir(folder)
-    expected = write_sweep(4)
+    expected = write_sweep(128)
     cli("sweep", "car.yaml", "-o", "results/out.h5", "--slurm", 2, *options)
     wait_until(queue_is_empty, 240)
     assert_same_bits(vehsim.read("results/out.h5"), expected)

@@ -10,6 +10,7 @@ import pytest
 import xarray
 from scipy.stats import qmc
 from support import FULL_TIRE, REFERENCE, SPRINT, assert_same_bits, case, write
+from sweeping import SWEEP, shards, write_sweep
 
 import vehsim
 
@@ -192,3 +193,23 @@ def test_sobol_samples_are_scipys():
     unit = {key: {"uniform": [0, 1]} for key in ("road.friction", "vehicle.drag_area")}
     cases = design({"sample": {"count": 2**16, "seed": 7, "parameters": unit}}).columns(0, 2**16)
     np.testing.assert_array_equal(list(cases.values()), qmc.Sobol(2, rng=7).random(2**16).T)
+
+
+@pytest.mark.parametrize(("knots", "checked_on"), [(20, "Radau"), (1001, "Rodas5P")])
+def test_the_second_opinion_measures_a_loose_sweeps_error(knots, checked_on):
+    time = 2 * np.linspace(0, 1, knots) ** 8
+    car = vehsim.load(REFERENCE, {"drive.torque": {"time": time, "value": 900 - 100 * time}})
+    loose = vehsim.load(car, {"solver.rtol": 0.01, "sweep.grid": {"vehicle.mass": [300]}})
+    batch, exact = vehsim.sweep(loose, "out.h5"), vehsim.simulate(car)
+    error = max(
+        abs(batch[f"end_{name}"][0] - exact[f"end_{name}"]) / abs(exact[name]).max()
+        for name in ("position", "speed", "wheel_angle", "wheel_speed")
+    )
+    assert batch.attributes["checked_on"] == checked_on
+    assert batch.attributes["largest_difference"] == pytest.approx(error, rel=0.1)
+
+
+def test_a_small_sweeps_shards_fill_the_lanes(cli):
+    write_sweep(48)
+    cli(*SWEEP, "--shard", "0/1")
+    assert len(shards()) == 3

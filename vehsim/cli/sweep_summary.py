@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..declarations.methods import COMPILED
 from ..results.batch import Batch
 from ..results.display import display_unit, in_a_sentence
 from ..results.ranking import best_cases, headline
@@ -15,7 +16,8 @@ DISAGREEMENT = 1e-3
 def _print_second_opinion(notes: dict[str, Any]) -> None:
     difference, case = notes["largest_difference"], notes["most_different_case"]
     cases = "1 case" if notes["checked_cases"] == 1 else f"{notes['checked_cases']} cases"
-    print(f"\nSecond opinion: {cases} ran again on Radau.", end=" ")
+    how = "at a far tighter tolerance" if notes.get("checked_on") == COMPILED else "on Radau"
+    print(f"\nSecond opinion: {cases} ran again {how}.", end=" ")
     print(f"The largest difference is {difference:.1e}, in case {case}.")
     if difference > DISAGREEMENT:
         print("That is large: the case may be on a knife edge, or solver.rtol too loose.")

@@ -15,4 +15,6 @@ DEFAULT_RTOL = {
 }
 METHODS = tuple(DEFAULT_RTOL)
 ATOL_PER_RTOL = 0.01
+# SciPy's solvers restart at every knot, so past this many vehsim does not choose them.
+MANY_KNOTS = 1_000
 BASE_STEP_BUDGET, STEPS_PER_KNOT = 100_000.0, 100.0

@@ -20,7 +20,13 @@ from .files import Destination, check_destination
 # A larger file is read a column at a time, as it is asked for.
 LARGEST_READ_WHOLE = 50_000_000
 CASES_AT_ONCE = 250_000
-_ATTRIBUTES = ("fingerprint", "checked_cases", "largest_difference", "most_different_case")
+_ATTRIBUTES = (
+    "fingerprint",
+    "checked_cases",
+    "checked_on",
+    "largest_difference",
+    "most_different_case",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -30,6 +30,7 @@ Columns = dict[str, Any]
 
 # Cases in one call: enough to keep the lanes full, and few enough that their trajectories fit.
 MOST_CASES, MOST_SAMPLES, MOST_SCIPY_CASES = 32_768, 1_000_000, 16
+USUAL_STEPS = 100
 _NOT_KEPT = np.empty(0)
 _ONE_STEP = Design({"solver.max_steps": np.ones(1)})
 
@@ -95,6 +96,11 @@ class Plan:
             [name for level in levels_of(variant, variant.values | swept) for name in level.names]
             for variant in self.variants
         )
+
+    @property
+    def rough_steps(self) -> int:
+        """A guess at one case's steps, by which to share out work."""
+        return USUAL_STEPS + self.variants[0].knot_count
 
     @property
     def cases_at_once(self) -> int:

@@ -13,7 +13,7 @@ from ..config.output_sections import rows_before
 from ..config.text.layers import overlay
 from ..config.text.tree import entry_from
 from ..declarations.block import Array
-from ..declarations.methods import BASE_STEP_BUDGET, COMPILED
+from ..declarations.methods import BASE_STEP_BUDGET, COMPILED, MANY_KNOTS
 from ..declarations.outputs import CONTROLLER_SIGNAL, FAILED, METRICS, STATUSES
 from ..errors import InputError, SolverError
 from ..results.run import Run
@@ -24,7 +24,7 @@ from .signals import all_signals
 from .trace import Trace, trace
 from .watcher import ControlFunction
 
-MOST_ROWS_ON_TRUST, MANY_KNOTS = 1_000_000, 1_000
+MOST_ROWS_ON_TRUST = 1_000_000
 
 log = logging.getLogger("vehsim")
 _prepared: WeakKeyDictionary[Config, tuple[Job, Array]] = WeakKeyDictionary()

@@ -21,7 +21,6 @@ FEWEST_SHARDS, MOST_SHARDS = 32, 100_000
 # A shard is kept to about a second's work, and to little memory.
 MOST_BYTES, MOST_CASES = 16_000_000, 32_768
 COMPILED_STEPS_A_SECOND, SCIPY_STEPS_A_SECOND = 5_000_000, 5_000
-USUAL_STEPS = 100
 # Fewer would leave lanes idle.
 FEWEST_COMPILED_CASES = 32
 # Jobs that start together take turns to claim the output.
@@ -40,13 +39,13 @@ def fingerprint(plan: Plan) -> str:
 
 def _shard_size(plan: Plan, case_bytes: int) -> int:
     """It follows from the config alone, so that every engine cuts a sweep alike."""
-    cases, steps = plan.design.size, USUAL_STEPS + plan.variants[0].knot_count
-    if plan.method == COMPILED:
-        in_a_second = max(FEWEST_COMPILED_CASES, COMPILED_STEPS_A_SECOND // steps)
-    else:
-        in_a_second = SCIPY_STEPS_A_SECOND // steps
-    most = min(MOST_CASES, MOST_BYTES // case_bytes, in_a_second, math.ceil(cases / FEWEST_SHARDS))
-    return max(most, math.ceil(cases / MOST_SHARDS))
+    cases, compiled = plan.design.size, plan.method == COMPILED
+    in_a_second = (
+        COMPILED_STEPS_A_SECOND if compiled else SCIPY_STEPS_A_SECOND
+    ) // plan.rough_steps
+    wanted = min(in_a_second, math.ceil(cases / FEWEST_SHARDS))
+    wanted = max(wanted, FEWEST_COMPILED_CASES if compiled else 1)
+    return max(min(wanted, MOST_CASES, MOST_BYTES // case_bytes), math.ceil(cases / MOST_SHARDS))
 
 
 class Shards:
