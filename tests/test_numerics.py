@@ -9,7 +9,7 @@ import scipy.integrate
 from random_cars import random_car
 from random_powertrains import mixed_car
 from scipy.optimize import brentq
-from support import STATES, case, error, run_case
+from support import ROOT, STATES, case, error, run_case
 
 import vehsim
 from vehsim.kernels.lanes import maths
@@ -194,3 +194,11 @@ def test_solver_work_stays_under_its_ceiling(name, method, most_steps):
     run = run_case(name, method)
     assert run["steps"] <= most_steps
     assert run["root_iterations"] < 6 * run["rhs_calls"]
+
+
+def test_the_step_budget_allows_for_a_tight_tolerance():
+    tight = {"method": "Rodas5P", "rtol": 1e-12, "atol": 1e-14}
+    car = vehsim.load(ROOT / "configs" / "electric_range.yaml", {"solver": tight})
+    run = vehsim.simulate(car)
+    assert run["end_time"] == 1800
+    assert run["steps"] > 100_000 + 100 * car.knot_count

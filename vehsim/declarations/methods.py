@@ -18,3 +18,5 @@ ATOL_PER_RTOL = 0.01
 # SciPy's solvers restart at every knot, so past this many vehsim does not choose them.
 MANY_KNOTS = 1_000
 BASE_STEP_BUDGET, STEPS_PER_KNOT = 100_000.0, 100.0
+# Below this rtol the budget grows as the fourth root, since a run's steps do.
+BUDGETED_RTOL = 1e-8

@@ -183,7 +183,7 @@ class Solver(Block):
     atol: float = quantity("1", "Absolute tolerance on each state", at_least=1e-20, at_most=1)
     max_steps: float = quantity(
         "1",
-        "Most steps in a run; 100,000 and 100 a knot or sample if unset",
+        "Most steps in a run; 100,000 and 100 a knot or sample if unset, more below rtol 1e-8",
         at_least=1,
         whole=True,
     )

@@ -3,7 +3,7 @@
 import math
 
 from ...declarations.block import Array
-from ...declarations.methods import BASE_STEP_BUDGET, STEPS_PER_KNOT
+from ...declarations.methods import BASE_STEP_BUDGET, BUDGETED_RTOL, STEPS_PER_KNOT
 from ...declarations.outputs import BY_TIME, FAILED, Effort, Ledger
 from ..car.block import input_at
 from ..car.inputs import knot_count
@@ -13,7 +13,7 @@ from ..car.start import start_car
 from ..car.states import set_state, slot
 from ..jit import kernel
 from ..lanes.memory import cells, lane, rows_in
-from ..lanes.primitives import any_of, next_lane, select
+from ..lanes.primitives import any_of, maximum, next_lane, select, sqrt
 from .block import RUNNING, RunState
 from .events import find_events, land_on_stop, start_level
 from .extremes import find_extremes
@@ -34,7 +34,7 @@ def _step_budget(run: RunState) -> float:
         budget += STEPS_PER_KNOT * knot_count(input_at(car, car.varying_rows[i]), car.stop.time)
     if car.uses.controller:
         budget += STEPS_PER_KNOT * car.stop.time / car.controller.period
-    return budget
+    return budget * maximum(1.0, sqrt(sqrt(BUDGETED_RTOL / car.solver.rtol)))
 
 
 @kernel
