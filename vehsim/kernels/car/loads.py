@@ -114,5 +114,6 @@ def solve_load(car: Car, search: RootSearch, guess: float, may_infer: bool) -> N
             _close_in(car, near, f_near, far, f_far, tolerance, slope)
         now.rear_load = fma(share, near - now.rear_load, now.rear_load)
         now.tire_force = fma(share, near_force - now.tire_force, now.tire_force)
-        now.front_force = fma(share, near_front_force - now.front_force, now.front_force)
+        if car.uses.front_resistance:
+            now.front_force = fma(share, near_front_force - now.front_force, now.front_force)
     car.least_load = minimum(minimum(now.rear_load, total - now.rear_load), car.least_load)
