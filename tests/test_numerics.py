@@ -13,15 +13,15 @@ from support import ROOT, STATES, case, error, run_case
 
 import vehsim
 from vehsim.kernels.lanes import maths
-from vehsim.kernels.lanes.primitives import REGISTER, load, register, store
+from vehsim.kernels.lanes.primitives import SHORT_LENGTH, load, short_vector, store
 from vehsim.kernels.lanes.search import brent
 from vehsim.simulation import scipy_driver
 
 
 @numba.njit(error_model="numpy")
 def elementary(x, wide, narrow):
-    for i in range(0, x.size, REGISTER):
-        lane = load(x, i, x.size, register())
+    for i in range(0, x.size, SHORT_LENGTH):
+        lane = load(x, i, x.size, short_vector())
         for j, value in enumerate(
             (maths.atan(lane), maths.sin(lane), maths.cos(lane), maths.exp(lane))
         ):

@@ -77,7 +77,7 @@ def variants_of(config: Config, design: Design) -> tuple[Config, ...]:
         origin = config.swept_entry(key).file
         if origin and is_hdf5(origin) and not _variants_read_as_stored(origin):
             raise InputError(
-                f"{origin} sweeps {key}, and what that names has moved or changed since. Rerun it "
-                "with no overrides, or sweep the config that it came from."
+                f"{origin} sweeps {key}, and its cars cannot be rebuilt as they were: a file may "
+                "have moved or changed. Rerun it with no overrides, or sweep its original config."
             )
     return config.variants(design)

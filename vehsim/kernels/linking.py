@@ -98,7 +98,10 @@ class _Typing(compiler.CompilerBase):  # type: ignore[misc]
 
 @cache
 class _Signatures:
-    """numba's typing context, with a memory. It would try dozens of templates on every `a + b`."""
+    """numba's typing context, with a memory. It would try dozens of templates on every `a + b`.
+
+    There is one for each set of constants, since a kernel's signature may depend on them.
+    """
 
     def __init__(self, constants: Constants) -> None:
         context = cpu_target.typing_context

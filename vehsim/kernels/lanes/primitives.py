@@ -29,7 +29,7 @@ from .vectors import (
 )
 
 LANES = lane_count()
-REGISTER = LANES // 2
+SHORT_LENGTH = LANES // 2
 
 _ARRAY_DATA = default_manager.lookup(types.float64[::1]).get_field_position("data")
 
@@ -236,7 +236,7 @@ def width_of(x: float) -> int:
     return 1
 
 
-@primitive(lambda: real(REGISTER)(), lambda _: ir.VectorType(DOUBLE, REGISTER)(None))
-def register() -> float:
-    """A vector of zeros that fits one wide register."""
+@primitive(lambda: real(SHORT_LENGTH)(), lambda _: ir.VectorType(DOUBLE, SHORT_LENGTH)(None))
+def short_vector() -> float:
+    """Zeros that fill two registers, which is about the output rows of one step."""
     return 0.0

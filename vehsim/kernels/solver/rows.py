@@ -7,7 +7,7 @@ from ...declarations.states import CORE_STATES
 from ..car.pieces import just_after
 from ..jit import kernel
 from ..lanes.memory import cells
-from ..lanes.primitives import REGISTER, load, negated, next_lane, register, spread, store
+from ..lanes.primitives import SHORT_LENGTH, load, negated, next_lane, short_vector, spread, store
 from .block import RunState
 from .step import value_at
 
@@ -48,7 +48,7 @@ def record(run: RunState, times: Array, kept: Trajectories) -> None:
     step, rows, row, case = run.step, times.size, run.next_row, run.case
     start, per_length, beyond = step.start, 1.0 / (step.end - step.start), -1
     while beyond < 0:
-        time = load(times, row, rows, register())
+        time = load(times, row, rows, short_vector())
         beyond = next_lane(negated(just_after(time) < run.reached), 0)
         theta = (time - start) * per_length
         for n in range(CORE_STATES):
@@ -58,7 +58,7 @@ def record(run: RunState, times: Array, kept: Trajectories) -> None:
             first, is_state = first_row(run, case, n, rows), n < run.car.state_count
             value = value_at(step, n, theta) if is_state else spread(_held(run, n), theta)
             store(kept[CORE_STATES], first + row, first + rows, value)
-        row += REGISTER if beyond < 0 else beyond
+        row += SHORT_LENGTH if beyond < 0 else beyond
     run.next_row, run.next_row_time = row, times[row] if row < rows else math.inf
 
 
