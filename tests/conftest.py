@@ -15,7 +15,7 @@ from vehsim.cli import main
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 # As in the command line: compiling makes millions of objects that all live on.
-gc.set_threshold(100_000)
+gc.set_threshold(1_000_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,8 +10,8 @@ from support import CASE_NAMES, REFERENCE, SPRINT, assert_same_bits, case, run_c
 
 import vehsim
 from vehsim.declarations.options import metrics_of, signals_of
-from vehsim.simulation.many import LEAST_COMPILED_PART
-from vehsim.simulation.plan import Plan
+from vehsim.simulation.many import LEAST_COMPILED_STEPS
+from vehsim.simulation.plan import USUAL_STEPS, Plan
 
 
 def own_parameters(config):
@@ -73,7 +73,7 @@ def test_processes_do_not_change_the_bits():
 
 
 def test_threads_do_not_change_the_bits(monkeypatch):
-    batches = two_ways("Rodas5P", LEAST_COMPILED_PART + 50)
+    batches = two_ways("Rodas5P", LEAST_COMPILED_STEPS // USUAL_STEPS + 50)
     alone, fill, both_began, threads = next(batches), Plan.fill, threading.Barrier(2), set()
 
     def fill_together(*arguments):
