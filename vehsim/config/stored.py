@@ -73,8 +73,10 @@ def _variants_read_as_stored(result: Path) -> bool:
 
 def variants_of(config: Config, design: Design) -> tuple[Config, ...]:
     """With overrides, a result's variants are read anew, which must change nothing else in them."""
-    for key in () if config.keeps_variants_of(design) else design.options:
-        origin = config.swept_entry(key).file
+    if config.keeps_variants_of(design):
+        return config.stored_variants
+    first_keys = {config.swept_entry(key).file: key for key in reversed(design.options)}
+    for origin, key in first_keys.items():
         if origin and is_hdf5(origin) and not _variants_read_as_stored(origin):
             raise InputError(
                 f"{origin} sweeps {key}, and its cars cannot be rebuilt as they were: a file may "

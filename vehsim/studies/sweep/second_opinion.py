@@ -30,12 +30,11 @@ def checked_cases(shards: Shards) -> list[int]:
 
 
 def _job_for(car: Config, method: str) -> Job:
-    rtol = min(car["solver.rtol"] or 1.0, DEFAULT_RTOL[method])
-    car = car.with_overrides({"solver": None, "measured": None})
+    plain = car.with_overrides({"solver": None, "measured": None})
     if method == COMPILED:
-        tightest = QUANTITIES["solver.rtol"].at_least
-        car = car.with_values({"solver.rtol": max(TIGHTENING * rtol, tightest)})
-    return Job(car, method)
+        rtol = TIGHTENING * min(car["solver.rtol"] or 1.0, DEFAULT_RTOL[COMPILED])
+        plain = plain.with_values({"solver.rtol": max(rtol, QUANTITIES["solver.rtol"].at_least)})
+    return Job(plain, method)
 
 
 def _run_again(job: Job, swept: dict[str, Any]) -> tuple[dict[str, Any], float]:
