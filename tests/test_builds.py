@@ -4,7 +4,9 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import product
 
+import numba
 import pytest
 from support import ROOT, SPRINT, assert_same_bits
 
@@ -19,6 +21,22 @@ from vehsim.kernels.lanes.primitives import LANES
 vehsim.simulate_many(sys.argv[1], {CASES}, signals=["speed"]).save("other.h5")
 print(LANES)
 """
+
+
+@jit.kernel
+def trail(start, stop, step):
+    total, last = 0, (0, 0.5)
+    for i in range(start, stop, step):
+        for j in range(i):
+            total = (3 * total + j) % 1009
+        last = (i, last[1] + total)
+    return total + last[0] * last[1]
+
+
+def test_a_kernel_loops_as_python_does():
+    compiled = numba.njit(lambda start, stop, step: trail(start, stop, step))
+    for span in product(range(-3, 6), range(-3, 6), (-2, -1, 1, 3)):
+        assert compiled(*span) == trail(*span), span
 
 
 def test_the_other_lane_width_gives_the_same_bits():

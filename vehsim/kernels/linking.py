@@ -10,11 +10,13 @@ from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from numba import types
-from numba.core import compiler, funcdesc, ir, ir_utils, lowering, typed_passes, untyped_passes
-from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
+from numba.core import analysis, compiler, ir, ir_utils
 from numba.core.registry import cpu_target
+from numba.core.typed_passes import type_inference_stage
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
+
+from .lowering import call_written, written
 
 F = TypeVar("F", bound=Callable[..., Any])
 Constants = tuple[tuple[str, int], ...]
@@ -48,52 +50,34 @@ def declare(function: Callable[..., Any], signature_of: Callable[..., Any]) -> N
     infer_global(function, types.Function(Template))
 
 
-def _is_read(value: Any) -> bool:
-    return isinstance(value, ir.Expr) and value.op == "getattr"
+def _is(value: Any, operation: str) -> bool:
+    return isinstance(value, ir.Expr) and value.op == operation
 
 
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _FoldBuild(FunctionPass):  # type: ignore[misc]
-    _name = "vehsim_fold_build"
-
-    def __init__(self) -> None:
-        FunctionPass.__init__(self)
-
-    def run_pass(self, state: Any) -> bool:
-        code, constants = state.func_ir, dict(present_build.get().constants)
-        for block in code.blocks.values():
-            for assignment in block.find_insts(ir.Assign):
-                read = assignment.value
-                if not _is_read(read):
-                    continue
-                owner = ir_utils.guard(ir_utils.get_definition, code, read.value)
-                block_name = owner.attr if _is_read(owner) else ""
-                for path in (read.attr, f"{block_name}.{read.attr}"):
-                    if path in constants:
-                        assignment.value = ir.Const(constants[path], read.loc)
-        code._definitions = ir_utils.build_definitions(code.blocks)
-        # The pipeline ends before lowering, so its state is its result.
-        state.cr = state
-        return False
+def _folded(code: Any, value: Any, constants: dict[str, int]) -> Any:
+    """An expression, with a field of the build or an index put in where it is a constant."""
+    definition = partial(ir_utils.guard, ir_utils.get_definition, code)
+    if _is(value, "getattr"):
+        owner = definition(value.value)
+        for path in (value.attr, f"{owner.attr if _is(owner, 'getattr') else ''}.{value.attr}"):
+            if path in constants:
+                return ir.Const(constants[path], value.loc)
+    if _is(value, "getitem") and isinstance(index := definition(value.index), ir.Const):
+        return ir.Expr.static_getitem(value.value, index.value, value.index, value.loc)
+    return value
 
 
-class _Typing(compiler.CompilerBase):  # type: ignore[misc]
-    def define_pipelines(self) -> list[Any]:
-        manager = PassManager("vehsim")
-        for stage in (
-            untyped_passes.TranslateByteCode,
-            untyped_passes.FixupArgs,
-            untyped_passes.IRProcessing,
-            _FoldBuild,
-            untyped_passes.DeadBranchPrune,
-            untyped_passes.GenericRewrites,
-            untyped_passes.ReconstructSSA,
-            typed_passes.NopythonTypeInference,
-            typed_passes.PreLowerStripPhis,
-        ):
-            manager.add_pass(stage)
-        manager.finalize()
-        return [manager]
+@cache
+def _code_of(function: Callable[..., Any], constants: Constants) -> Any:
+    """numba's IR of a kernel, for every width. It is not in SSA form: a name has one type."""
+    code = compiler.run_frontend(function)
+    for block in code.blocks.values():
+        for assignment in block.find_insts(ir.Assign):
+            assignment.value = _folded(code, assignment.value, dict(constants))
+    code._definitions = ir_utils.build_definitions(code.blocks)
+    analysis.dead_branch_prune(code, [types.Any] * code.arg_count)
+    code._definitions = ir_utils.build_definitions(code.blocks)
+    return code
 
 
 @cache
@@ -119,47 +103,7 @@ class _Signatures:
 @cache
 def _typed(function: Callable[..., Any], arguments: tuple[Any, ...], constants: Constants) -> Any:
     contexts = _Signatures(constants), cpu_target.target_context
-    flags = compiler.Flags()
-    flags.nrt = True  # Only so that a kernel may return one of the arrays that it was given.
-    pipeline = _Typing(*contexts, None, arguments, None, flags, {})
-    return pipeline.compile_extra(function)
-
-
-class _Writer(lowering.Lower):  # type: ignore[misc]
-    def lower_expr(self, result_type: Any, expression: Any) -> Any:
-        for field, value in present_build.get().entry_constants:
-            if _is_read(expression) and expression.attr == field:
-                return self.context.get_constant(result_type, value)
-        return super().lower_expr(result_type, expression)
-
-    def lower_binop(self, result_type: Any, expression: Any, operator: Any) -> Any:
-        """From the signature that typing found. numba would search for it up to four times more."""
-        context, signature = self.context, self.fndesc.calltypes[expression]
-        operands = [
-            context.cast(self.builder, self.loadvar(operand.name), self.typeof(operand.name), kind)
-            for operand, kind in zip((expression.lhs, expression.rhs), signature.args, strict=True)
-        ]
-        function = context.typing_context.resolve_value_type(operator)
-        result = context.get_function(function, signature)(self.builder, operands)
-        return context.cast(self.builder, result, signature.return_type, result_type)
-
-
-def _written(context: Any, module: Any, typed: Any, inline: bool) -> Any:
-    """A typed kernel's descriptor, once its code is in a module."""
-    descriptor = funcdesc.PythonFunctionDescriptor.from_specialized_function(
-        *(typed.func_ir, typed.typemap, typed.return_type, typed.calltypes),
-        mangler=context.mangler,
-        inline=inline,
-        noalias=False,
-        abi_tags=(),
-    )
-    if descriptor.mangled_name not in module.globals:
-        library = context.active_code_library
-        writer = _Writer(context, library, descriptor, typed.func_ir, typed.metadata)
-        writer.module = module
-        writer.lower_normal_function(descriptor)
-        writer.function.linkage = "internal"
-    return descriptor
+    return type_inference_stage(*contexts, _code_of(function, constants), arguments, None)
 
 
 def link(name: F, body: Callable[..., Any], inline: bool = False) -> F:
@@ -170,9 +114,10 @@ def link(name: F, body: Callable[..., Any], inline: bool = False) -> F:
         return _typed(body, arguments, present_build.get().constants).return_type(*arguments)
 
     def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        typed = _typed(body, signature.args, present_build.get().constants)
-        descriptor = _written(context, builder.module, typed, inline)
-        return context.call_internal(builder, descriptor, signature, values)
+        _, constants, fixed_fields = present_build.get()
+        code, typed = _code_of(body, constants), _typed(body, signature.args, constants)
+        function = written(context, builder.module, code, typed, dict(fixed_fields), inline)
+        return call_written(context, builder, function, signature, values)
 
     declare(name, signature_of)
     lower_builtin(name, types.VarArg(types.Any))(call)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.imputils import lower_constant
 from numba.core.typeconv import Conversion
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
@@ -55,6 +56,11 @@ def _broadcast(context: Any, builder: Any, source: Any, target: Vector, value: A
     return splat(builder, value, context.get_value_type(target))
 
 
+def _constant(context: Any, builder: Any, vector: Vector, value: float) -> Any:
+    return context.get_value_type(vector)(value)
+
+
+lower_constant(Vector)(_constant)
 lower_cast(types.Number, Vector)(_broadcast)
 lower_cast(types.Boolean, Vector)(_broadcast)
 
