@@ -22,7 +22,7 @@ def _start_counting(builder: Any, span: Any) -> Any:
 def _count_on(builder: Any, iterator: Any) -> Any:
     counter, stop, step = cgutils.unpack_tuple(builder, iterator, 3)
     index = builder.load(counter)
-    builder.store(builder.add(index, step), counter)
+    builder.store(builder.add(index, step, flags=["nsw"]), counter)
     below, above = (builder.icmp_signed(side, index, stop) for side in "<>")
     goes_on = builder.select(cgutils.is_neg_int(builder, step), above, below)
     return cgutils.make_anonymous_struct(builder, (index, goes_on))

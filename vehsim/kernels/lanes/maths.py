@@ -9,6 +9,7 @@ import numpy as np
 
 from ..jit import in_place_of, inlined_kernel, kernel
 from .primitives import (
+    alternating,
     any_of,
     copysign,
     fma,
@@ -48,23 +49,21 @@ TINY = 1e-30
 
 @in_place_of(np.arctan)
 def atan(x: float) -> float:
-    size = abs(x)
-    large, middling = size > 1 / TAN_EIGHTH_PI, size > TAN_EIGHTH_PI
-    numerator = select(large, -1.0, select(middling, size - 1.0, size))
-    denominator = select(large, size, select(middling, size + 1.0, 1.0))
-    base = select(large, PI / 2, select(middling, PI / 4, 0.0))
-    t = numerator / denominator
-    square = t * t
-    return copysign(base + fma(t * square, polynomial(square, ATAN_TAIL), t), x)
+    """From the nearest multiple of π/4, whose sine and cosine are as `side` to `near`."""
+    side = select(abs(x) > TAN_EIGHTH_PI, copysign(1.0, x), 0.0)
+    is_far = abs(x) > 1 / TAN_EIGHTH_PI
+    near = select(is_far, 0.0, 1.0)
+    t = (select(is_far, 0.0, x) - side) / fma(side, x, near)
+    square, rough = t * t, fma(side, fma(near, -PI / 4, PI / 2), t)
+    return fma(t * square, polynomial(square, ATAN_TAIL), rough)
 
 
 @kernel
 def _sin_past(x: float, multiple: float, half_turns: float) -> float:
     """sin(x − multiple·π) · (−1)^half_turns, where that angle is within ±π/2."""
-    r = fma(multiple, -PI_REST, fma(multiple, -PI, x))
+    r = alternating(fma(multiple, -PI_REST, fma(multiple, -PI, x)), half_turns)
     square = r * r
-    sine = fma(r * square, polynomial(square, SIN_TAIL), r)
-    return select(rint(0.5 * half_turns) == 0.5 * half_turns, sine, -sine)
+    return fma(r * square, polynomial(square, SIN_TAIL), r)
 
 
 @in_place_of(np.sin)

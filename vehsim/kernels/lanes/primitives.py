@@ -112,6 +112,20 @@ def power_of_two(exponent: float) -> float:
     return cast(float, np.exp2(exponent))
 
 
+def _emit_alternating(builder: Any, x: Any, count: Any) -> Any:
+    # Adding 1.5·2^52 leaves the count's parity in the lowest bit.
+    integers = _integers_like(x)
+    parity = builder.bitcast(builder.fadd(count, count.type(1.5 * 2.0**52)), integers)
+    sign = builder.shl(parity, integers(63))
+    return builder.bitcast(builder.xor(builder.bitcast(x, integers), sign), x.type)
+
+
+@primitive(on_reals, _emit_alternating)
+def alternating(x: float, count: float) -> float:
+    """x·(−1)^count, for a whole count within ±2^51."""
+    return x * (1.0 - 2.0 * (count % 2.0))
+
+
 def _emit_rough_log2(builder: Any, x: Any) -> Any:
     # The top 32 bits become the lowest of 2^52, which is quicker than converting an integer.
     integers = _integers_like(x)

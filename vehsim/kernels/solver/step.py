@@ -35,8 +35,8 @@ class Step(Block):
 
 @kernel
 def value_at(step: Step, state: int, theta: float) -> float:
-    bow, rest = 0.0, 1.0 - theta
-    for r in range(step.terms - 1, -1, -1):
+    bow, rest = step.coefficients[step.terms - 1][state], 1.0 - theta
+    for r in range(step.terms - 2, -1, -1):
         bow = fma(bow, theta, step.coefficients[r][state])
     return fma(theta, fma(rest, bow, step.last[state]), rest * step.first[state])
 
