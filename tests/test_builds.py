@@ -11,7 +11,7 @@ import pytest
 from support import ROOT, SPRINT, assert_same_bits
 
 import vehsim
-from vehsim.kernels import jit
+from vehsim.kernels import cache, jit
 from vehsim.kernels.lanes.primitives import LANES
 
 CASES = {"drive.gear_ratio": [2 + i / 10 for i in range(50)]}
@@ -59,10 +59,10 @@ def test_the_cache_key_follows_every_compiled_source(source, is_compiled, tmp_pa
     copy = shutil.copytree(
         ROOT / "vehsim", tmp_path / "vehsim", ignore=shutil.ignore_patterns("*.pyc")
     )
-    usual = jit.cache_folder()
-    monkeypatch.setattr(jit, "__file__", str(copy / "kernels" / "jit.py"))
-    monkeypatch.setattr(jit, "source_digest", jit.source_digest.__wrapped__)
-    assert jit.cache_folder.__wrapped__() == usual
+    usual = cache.cache_folder()
+    monkeypatch.setattr(cache, "__file__", str(copy / "kernels" / "cache.py"))
+    monkeypatch.setattr(cache, "source_digest", cache.source_digest.__wrapped__)
+    assert cache.cache_folder.__wrapped__() == usual
     with (copy / source).open("a") as file:
         file.write("# An edit.\n")
-    assert (jit.cache_folder.__wrapped__() != usual) == is_compiled
+    assert (cache.cache_folder.__wrapped__() != usual) == is_compiled

@@ -31,15 +31,24 @@ def test_help_imports_neither_numba_nor_scipy():
     assert not {"numba", "scipy", "numpy"} & set(done.stderr.split())
 
 
+def compiles_with(cache):
+    command = [*COMMAND, "tire", "eval", REFERENCE, "--kappa", "0.1"]
+    environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    return done.stderr.count("Compiling")
+
+
 def test_first_use_says_that_it_compiles_and_needs_no_writable_cache():
     write("file", "")
-    for cache, compiles in (("cache", True), ("cache", False), ("file/cache", True)):
-        command, environment = (
-            [*COMMAND, "tire", "eval", REFERENCE, "--kappa", "0.1"],
-            os.environ | {"NUMBA_CACHE_DIR": cache},
-        )
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
-        assert ("Compiling" in done.stderr) == compiles
+    assert [compiles_with(cache) for cache in ("cache", "cache", "file/cache")] == [1, 0, 1]
+
+
+def test_a_cache_that_a_crash_cut_short_is_written_again():
+    compiles_with("cache")
+    for pattern, length in (("*.nbc", 100), ("*.nbi", 0)):
+        for file in Path("cache").rglob(pattern):
+            os.truncate(file, length)
+        assert [compiles_with("cache") for _ in range(2)] == [1, 0]
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

@@ -6,6 +6,8 @@ import sys
 import pytest
 from support import REFERENCE
 
+import vehsim
+
 NEVER = {"h5py", "matplotlib", "pandas", "scipy.signal", "scipy.stats"}
 JOBS = {
     "run": f"cli('run', {str(REFERENCE)!r})",
@@ -38,9 +40,19 @@ def cli(*words):
 """
 
 
+def imported_by(job):
+    printed = subprocess.check_output([sys.executable, "-c", PROGRAM + job], text=True)
+    return set(printed.splitlines()[-1].split())
+
+
+def test_compiled_code_loads_without_the_compilers_library():
+    vehsim.simulate(vehsim.load(REFERENCE, {"solver.method": "Rodas5P"}))
+    modules = imported_by(f"cli('run', {str(REFERENCE)!r}, 'solver.method=Rodas5P')")
+    assert modules & {"numba", "numba.np.arraymath", "scipy.linalg"} == {"numba"}
+
+
 @pytest.mark.parametrize("job", JOBS)
 def test_imports(job):
-    printed = subprocess.check_output([sys.executable, "-c", PROGRAM + JOBS[job]], text=True)
-    modules = set(printed.splitlines()[-1].split())
+    modules = imported_by(JOBS[job])
     assert "vehsim.config.load" in modules
     assert sorted(modules & NEVER) == []

@@ -1,22 +1,17 @@
-"""How kernels are compiled, and where the compiled code is kept."""
+"""How kernels are compiled."""
 
-import hashlib
 import logging
-import os
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache, partial
-from pathlib import Path
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
-import llvmlite.binding
 import numba
-import platformdirs
-from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 
+from .cache import KeptCode
+from .host import numba_settings
 from .linking import UNFOLDED, Build, Constants, link, present_build
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -100,83 +95,32 @@ class ThreadedEntry(Entry[P, R]):
     releases_gil = True
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
-    """Says, once, why the first run is slow."""
-
-    has_spoken = False
-
-    def on_start(self, _: Any) -> None:
-        if not _Announcer.has_spoken:
-            log.warning("Compiling vehsim's kernels for this machine. Later runs reuse them.")
-        _Announcer.has_spoken = True
-
-    def on_end(self, _: Any) -> None:
-        pass
+@cache
+def _announce() -> None:
+    log.warning("Compiling vehsim's kernels for this machine. Later runs reuse them.")
 
 
 @contextmanager
-def _numba_settings(**settings: Any) -> Iterator[None]:
-    """For vehsim's kernels only: the user's own numba code keeps its settings."""
-    usual = {name: getattr(numba.config, name) for name in settings}
-    vars(numba.config).update(settings)
+def _compiling(build: Build) -> Iterator[None]:
+    _announce()
+    earlier_build = present_build.set(build)
     try:
-        yield
+        with numba_settings(**LIGHT_TOUCH):
+            yield
     finally:
-        vars(numba.config).update(usual)
-
-
-def _cached(function: Callable[..., Any], nogil: bool) -> Any:
-    dispatcher, folder = numba.njit(nogil=nogil, **OPTIONS)(function), cache_folder()
-    # With nowhere to write, the code stays in memory.
-    with _numba_settings(CACHE_DIR=str(folder)), suppress(OSError, RuntimeError):
-        folder.mkdir(parents=True, exist_ok=True)
-        if os.access(folder, os.W_OK):
-            dispatcher.enable_caching()
-    return dispatcher
+        present_build.reset(earlier_build)
 
 
 def _compile(function: Any, build: Build, signature: tuple[Any, ...], nogil: bool) -> Any:
     # Cache files and symbols are named for the function, so each build needs a copy of its own.
     copy = FunctionType(function.__code__, function.__globals__)
     copy.__qualname__ += f"_{build.name}"
-    dispatcher, earlier_build = _cached(copy, nogil), present_build.set(build)
-    try:
-        with event.install_listener("numba:compile", _Announcer()), _numba_settings(**LIGHT_TOUCH):
+    dispatcher, kept = numba.njit(nogil=nogil, **OPTIONS)(copy), KeptCode(copy, signature)
+    if code := kept.load():
+        dispatcher.add_overload(code)
+    else:
+        with _compiling(build):
             dispatcher.compile(signature)
-    except OSError:
-        # On a full disk the code was compiled, and only not saved.
-        if not dispatcher.signatures:
-            raise
-    finally:
-        present_build.reset(earlier_build)
+        kept.save(dispatcher.overloads[signature])
     dispatcher.disable_compile()
     return dispatcher
-
-
-@cache
-def source_digest() -> str:
-    """A hash of all that is compiled: numba's own cache misses edits to a callee."""
-    package = Path(__file__).parents[1]
-    sources = sorted([*package.glob("kernels/**/*.py"), *package.glob("declarations/*.py")])
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-
-
-def cpu_features() -> str:
-    """What numba compiles for, as in "+avx2,-avx512f"."""
-    return str(numba.config.CPU_FEATURES or llvmlite.binding.get_host_cpu_features().flatten())
-
-
-def lane_count() -> int:
-    """Four registers to a value: dependent chains need several in flight, and more would spill."""
-    chosen = os.environ.get("VEHSIM_LANES")
-    return int(chosen) if chosen in ("16", "32") else 32 if "+avx512f" in cpu_features() else 16
-
-
-@cache
-def cache_folder() -> Path:
-    """One folder for each combination of sources, compiler and CPU."""
-    cpu = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
-    key = f"{source_digest()} {sys.version} {numba.__version__} {cpu} {cpu_features()}"
-    key += f" {lane_count()}"
-    root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("vehsim")
-    return Path(root, hashlib.sha256(key.encode()).hexdigest()[:16])

@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.core.datamodel import default_manager
 
 from ...declarations.block import Array
-from ..jit import lane_count
+from ..host import lane_count
 from .vectors import (
     DOUBLE,
     INT32,

@@ -11,7 +11,7 @@ from ...config.resolved import digest_of
 from ...container import check_self_contained, open_file
 from ...declarations.methods import COMPILED
 from ...errors import InputError
-from ...kernels.jit import source_digest
+from ...kernels.cache import source_digest
 from ...results import hdf5
 from ...results.files import kind_of
 from ...simulation.plan import Columns, Plan
