@@ -11,7 +11,7 @@ from ..config.tire.section import foreign_coefficients
 from ..declarations.block import Array
 from ..declarations.keys import COEFFICIENT
 from ..kernels.tire.cells import interpreted_tire
-from ..kernels.tire.forces import all_forces, cornering_fx, prepare_tire
+from ..kernels.tire.forces import all_forces, cornering_fx
 from ..kernels.tire.magic_formula import curve_force, lateral_curve, pure_fx
 from .problem import Unknown
 from .rig.quantities import CONDITIONS, FORCES, OTHER_SLIP, SLIP_OF, Rows, take
@@ -35,9 +35,8 @@ def forces_at(
 ) -> Any:
     """The kernels, run on NumPy arrays so that each row and each trial has its own tire."""
     values = {COEFFICIENT + name: value for name, value in coefficients.items()}
+    values |= {"tire.camber": rows["gamma"], "tire.pressure": rows.get("pressure", 0.0)}
     tire = interpreted_tire(values | {"tire.model": "mf52", "tire.version": version})
-    tire.camber, tire.pressure = rows["gamma"], rows.get("pressure", 0.0)
-    prepare_tire(tire)
     fz, kappa, alpha = rows["fz"], rows["kappa"], rows["alpha"]
     if force == "fx":
         return pure_fx(tire, fz, kappa) if pure else cornering_fx(tire, fz, kappa, alpha)
