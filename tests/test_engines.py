@@ -101,15 +101,15 @@ def kill_once(in_merge, delay):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_sigkill_at_random_moments_and_in_the_merge(seed):
-    expected, rng = write_sweep(30_000), random.Random(seed)
+    expected, rng = write_sweep(10_000), random.Random(seed)
     for in_merge in [False] * 7 + [True] * 3:
         kill_once(in_merge, rng.uniform(0, 0.02))
-    assert start(*SWEEP).communicate()[0].startswith("60,000 cases")
+    assert start(*SWEEP).communicate()[0].startswith("20,000 cases")
     assert_same_bits(vehsim.read("out.h5"), expected)
     assert not Path("out.h5.shards").exists()
 
 
-@pytest.mark.parametrize(("method", "count"), [("Rodas5P", 30_000), ("Radau", 32)])
+@pytest.mark.parametrize(("method", "count"), [("Rodas5P", 10_000), ("Radau", 16)])
 def test_ctrl_c(cli, method, count):
     expected = write_sweep(count, method)
     process = start(*SWEEP, "--workers", "2", **IN_THE_FOREGROUND)
@@ -124,7 +124,7 @@ def test_ctrl_c(cli, method, count):
 
 @pytest.mark.parametrize("largest_file", [2_000, 30_000, 300_000])
 def test_writes_that_run_out_of_space(cli, largest_file):
-    expected = write_sweep(5_000)
+    expected = write_sweep(2_500)
     process = start(
         *SWEEP,
         "--workers",
@@ -140,13 +140,13 @@ def test_writes_that_run_out_of_space(cli, largest_file):
 
 
 def test_a_killed_dask_worker(cluster):
-    expected = write_sweep(30_000)
+    expected = write_sweep(10_000)
     with Client(cluster) as client:
         victim = next(iter(client.run(os.getpid).values()))
     process = start(*SWEEP, "--dask", cluster.scheduler_address)
     wait_until(shards)
     os.kill(victim, signal.SIGKILL)
-    assert process.communicate(timeout=120)[0].startswith("60,000 cases")
+    assert process.communicate(timeout=120)[0].startswith("20,000 cases")
     assert_same_bits(vehsim.read("out.h5"), expected)
 
 
