@@ -41,7 +41,7 @@ LIMITS = {
     "Files in a chain of `base`": limits.BASE_CHAIN,
     "Bytes in a `.tir` file": limits.TIRE_BYTES,
     "Bytes in a table's file, or in a workbook once unpacked": limits.TABLE_BYTES,
-    "Values in a MAT file (before 7.3, outside structs and cells)": limits.TABLE_VALUES,
+    "Values in a MAT file (before 7.3, a struct counts by its bytes / 8)": limits.TABLE_VALUES,
     "Lines above a table's data": source.HEAD_LINES,
     "Cells in an efficiency map": efficiency_map.MOST_CELLS,
     "Gears": MOST_GEARS,

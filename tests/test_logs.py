@@ -413,7 +413,11 @@ def test_columns_shows_what_vehsim_sees(cli):
     assert [found[1][key] for key in ("name", "unit", "samples", "max")] == ["time", "s", 17, 4]
 
 
-def test_a_compressed_mat_file_is_refused_by_what_it_holds(cli, monkeypatch):
+@pytest.mark.parametrize("place", [lambda x: x, lambda x: {"Value": x}], ids=["bare", "struct"])
+def test_a_compressed_mat_file_is_refused_by_what_it_holds(cli, monkeypatch, place):
     monkeypatch.setattr("vehsim.config.limits.TABLE_VALUES", 1000)
-    scipy.io.savemat("log.mat", {"t": np.zeros(600), "v": np.zeros(600)}, do_compression=True)
-    assert "past the limit of 1,000 values" in cli("columns", "log.mat", status=2).err
+    for rows, status in ((450, 0), (600, 2)):
+        channels = {name: place(np.zeros(rows)) for name in "tv"}
+        scipy.io.savemat("log.mat", channels, do_compression=True)
+        said = cli("columns", "log.mat", status=status).err
+    assert "past the limit of 1,000 values" in said

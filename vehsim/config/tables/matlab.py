@@ -3,8 +3,10 @@
 import io
 import math
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from .. import limits
 from .columns import Column, column_from, fold
 from .sheet import Sheet
 
-_HDF5_VERSION = 2
+_HDF5_VERSION, _HEADER_BYTES, _COMPRESSED = 2, 128, 15
 MOST_COLUMNS = 10_000
 
 
@@ -53,13 +55,26 @@ class _Hdf5Variables:
         return values
 
 
+def _unpacked_sizes(content: bytes) -> Iterator[int]:
+    """The bytes in each compressed variable, with all that its structs and cells hold."""
+    tag, start = Struct("<II" if content[126:128] == b"IM" else ">II"), _HEADER_BYTES
+    while start + tag.size < len(content):
+        kind, length = tag.unpack_from(content, start)
+        start += tag.size
+        if kind == _COMPRESSED:
+            element = memoryview(content)[start : start + length]
+            yield tag.unpack(zlib.decompressobj().decompress(element, tag.size))[1]
+        start += length
+
+
 def _variables(path: Path, content: bytes) -> dict[str, Any]:
     from scipy.io import matlab
 
-    if matlab.matfile_version(io.BytesIO(content))[0] != _HDF5_VERSION:
+    if (version := matlab.matfile_version(io.BytesIO(content))[0]) != _HDF5_VERSION:
         # Compressed, a small file can hold any number of values.
         shapes = (shape for _, shape, _ in matlab.whosmat(io.BytesIO(content)))
-        if sum(map(math.prod, shapes)) > limits.TABLE_VALUES:
+        unpacked = sum(_unpacked_sizes(content)) if version else 0
+        if max(sum(map(math.prod, shapes)), unpacked // 8) > limits.TABLE_VALUES:
             raise _too_large(path)
         return dict(matlab.loadmat(io.BytesIO(content), simplify_cells=True))
     import h5py
