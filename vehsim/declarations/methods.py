@@ -15,7 +15,7 @@ DEFAULT_RTOL = {
 }
 METHODS = tuple(DEFAULT_RTOL)
 ATOL_PER_RTOL = 0.01
-# SciPy's solvers restart at every knot, so past this many vehsim does not choose them.
+# Past this many a run is costly, and most of all on SciPy's solvers, which restart at each knot.
 MANY_KNOTS = 1_000
 BASE_STEP_BUDGET, STEPS_PER_KNOT = 100_000.0, 100.0
 # Below this rtol the budget grows as the fourth root, since a run's steps do.

@@ -28,7 +28,8 @@ def progress_bar(total: int, unit: str, done: int = 0) -> Iterator[Callable[[int
         done, now = done + amount, time.monotonic()
         rate = (done - earlier) / max(now - started, 1e-9)
         left = timedelta(seconds=round(max(total - done, 0) / max(rate, 1e-3)))
-        text = f"{done:,} of {total:,} {unit}, {rate:,.0f} a second, {left} left"
+        pace = f"{rate:,.0f}" if rate >= 10 else f"{rate:.2g}"
+        text = f"{done:,} of {total:,} {unit}, {pace} a second, {left} left"
         bar.update(task, completed=done, description=text)
         if not live and now - last_line > SECONDS_BETWEEN_LINES:
             last_line = now

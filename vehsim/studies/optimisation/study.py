@@ -9,7 +9,7 @@ import numpy as np
 from ...config.config import Config
 from ...config.load import Source, load, load_resolved
 from ...declarations.block import Array
-from ...declarations.methods import COMPILED
+from ...declarations.methods import COMPILED, MANY_KNOTS
 from ...errors import InputError
 from ...results.config_file import save_config
 from ...results.files import Destination
@@ -19,7 +19,7 @@ from ..calibration.replay import Replay
 from ..calibration.study import assess
 from ..calibration.unknowns import bounds_of, car_unknowns
 from ..ranges import reporting
-from ..search import ACTIVE, Search
+from ..search import ACTIVE, POPULATION, Search
 from .conditions import described, read_conditions
 from .confirmation import FINE, Winner, confirmed
 from .goal import Goal, read_goal
@@ -78,10 +78,12 @@ class Optimum:
         save_config(self.config, path, force)
 
 
-def _survey(low: Array, high: Array, seed: int) -> Array:
+def _survey(config: Config, low: Array, high: Array, seed: int) -> Array:
     from scipy.stats import qmc
 
-    return np.asarray(qmc.scale(qmc.Sobol(len(low), rng=seed).random(SURVEY), low, high))
+    # A drive cycle costs as much as hundreds of sprints, so it gets only what its keys need.
+    count = min(SURVEY, POPULATION * 2 ** len(low)) if config.knot_count > MANY_KNOTS else SURVEY
+    return np.asarray(qmc.scale(qmc.Sobol(len(low), rng=seed).random(count), low, high))
 
 
 def _active(winner: Winner, trials: Trials, search: Search) -> tuple[str, ...]:
@@ -140,7 +142,7 @@ def optimize(
     configs = [reporting(load(given, settings), goal.names) for settings in conditions]
     trials = Trials(configs, unknowns, goal, workers).with_solver({"solver.method": COMPILED})
     low, high = bounds_of(unknowns)
-    survey, doubts = _survey(low, high, seed), []
+    survey, doubts = _survey(config, low, high, seed), []
     if (logged := _with_only_logs_of(goal, config)).measured:
         fit = best_fit([Replay(logged, unknowns)], seed, workers)
         trials = replace(trials, window=fit.misfit.windows[0])
@@ -156,8 +158,8 @@ def optimize(
     optimum = Optimum(goal.objective, search.cases, start, worst=worst)
     if (winner := confirmed(trials, search)) is None:
         causes = ", ".join(f"{what} ({n:,})" for what, n in trials.obstacles(survey).items())
-        reason = f"nothing within the bounds is feasible. {SURVEY:,} cases spread over them met: "
-        reason += f"{causes or 'Radau'}."
+        reason = f"nothing within the bounds is feasible. {len(survey):,} cases spread over them"
+        reason += f" met: {causes or 'Radau'}."
         if refusal := trials.refusal(survey):
             reason += f" One impossible car: {refusal}"
         return replace(optimum, reason=reason)
