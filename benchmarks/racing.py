@@ -62,10 +62,8 @@ def _passes(entrant: Entrant, atol_share: float, cases: slice, rung: int) -> boo
 
 def _confirmed(guess: Setting) -> Setting | None:
     """Walk from a guess to the loosest rung that all the cases pass."""
-    passes, rung = (
-        partial(_passes, guess.entrant, guess.atol_share, guess.entrant.cases),
-        guess.rung,
-    )
+    passes = partial(_passes, guess.entrant, guess.atol_share, guess.entrant.cases)
+    rung = guess.rung
     if passes(rung):
         while rung > 0 and passes(rung - 1):
             rung -= 1

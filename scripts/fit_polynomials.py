@@ -1,4 +1,4 @@
-"""Print the polynomial coefficients of `vehsim/kernels/maths.py`, lowest power first."""
+"""Print the polynomial coefficients of `vehsim/kernels/lanes/maths.py`, lowest power first."""
 
 from collections.abc import Callable
 

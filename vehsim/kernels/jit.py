@@ -73,20 +73,18 @@ class Entry(Generic[P, R]):
         return self._builds.get(build.name) or partial(self._compile_and_call, build)
 
     def _compile_and_call(self, build: Build, *arguments: Any, **_: Any) -> R:
-        compiled: Callable[..., R] = self._builds.get(build.name) or self._compiled(
-            build, arguments
-        )
+        if build.name not in self._builds:
+            self._add(build._replace(entry_constants=self.constants), arguments)
+        compiled: Callable[..., R] = self._builds[build.name]
         return compiled(*arguments)
 
-    def _compiled(self, build: Build, arguments: tuple[Any, ...]) -> Callable[P, R]:
+    def _add(self, build: Build, arguments: tuple[Any, ...]) -> None:
         with global_compiler_lock:
+            # Another thread may have been first.
             if build.name not in self._builds:
-                fixed = build._replace(entry_constants=self.constants)
                 signature = tuple(map(numba.typeof, arguments))
-                self._builds[build.name] = _compile(
-                    self._function, fixed, signature, self.releases_gil
-                )
-        return self._builds[build.name]
+                compiled = _compile(self._function, build, signature, self.releases_gil)
+                self._builds[build.name] = compiled
 
 
 class ThreadedEntry(Entry[P, R]):

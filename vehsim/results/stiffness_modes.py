@@ -60,10 +60,8 @@ def forced_rates(eigenvalues: Any, method: str) -> Array:
 def typical_oscillations(time: Array, eigenvalues: Any) -> list[Oscillation]:
     """The modes that ring when the least damping has its median value, lowest frequency first."""
     size = abs(eigenvalues)
-    frequency, damping = (
-        eigenvalues.imag / (2 * np.pi),
-        -eigenvalues.real / np.maximum(size, 1e-300),
-    )
+    frequency = eigenvalues.imag / (2 * np.pi)
+    damping = -eigenvalues.real / np.maximum(size, 1e-300)
     rings = eigenvalues.imag > ROUNDING * size.max(axis=1, keepdims=True)
     rings &= abs(damping) < MOST_DAMPING
     cycles = np.trapezoid(frequency.max(axis=1, where=rings, initial=0), time)

@@ -11,9 +11,8 @@ from ..config.sweep.section import read_cases
 from ..config.text.tree import entry_from
 from ..declarations.methods import COMPILED
 from ..errors import InputError
-from ..kernels.lanes.primitives import LANES
 from ..results.batch import Batch
-from .plan import Columns, Plan, sliced, spans
+from .plan import FEWEST_CASES, Columns, Plan, sliced, spans
 from .workers import in_parallel
 
 PARTS_A_WORKER, LEAST_COMPILED_STEPS = 8, 200_000
@@ -31,7 +30,7 @@ def solve_in_memory(plan: Plan, workers: int = 1) -> Batch:
     size, compiled = plan.design.size, plan.method == COMPILED
     # Several parts for each worker, since cases differ in cost, but none too small to pay its way.
     share = size if workers <= 1 else math.ceil(size / (PARTS_A_WORKER * workers))
-    least = max(2 * LANES, LEAST_COMPILED_STEPS // plan.rough_steps) if compiled else 1
+    least = max(FEWEST_CASES, LEAST_COMPILED_STEPS // plan.rough_steps) if compiled else 1
     at_once = min(plan.cases_at_once, max(share, least))
     if at_once < size or len(plan.variants) > 1:
         plan.check()

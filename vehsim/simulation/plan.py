@@ -30,6 +30,8 @@ Columns = dict[str, Any]
 
 # Cases in one call: enough to keep the lanes full, and few enough that their trajectories fit.
 MOST_CASES, MOST_SAMPLES, MOST_SCIPY_CASES = 32_768, 1_000_000, 16
+# A worker with fewer would leave its lanes idle for much of the time.
+FEWEST_CASES = 2 * LANES
 USUAL_STEPS = 100
 _NOT_KEPT = np.empty(0)
 _ONE_STEP = Design({"solver.max_steps": np.ones(1)})

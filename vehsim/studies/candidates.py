@@ -13,7 +13,7 @@ from ..declarations.outputs import STATUSES
 from ..errors import SolverError
 from ..kernels.lanes.primitives import LANES
 from ..results.run import Run
-from ..simulation.plan import MOST_SAMPLES, Plan, spans
+from ..simulation.plan import FEWEST_CASES, MOST_SAMPLES, Plan, spans
 from ..simulation.single import simulate
 from ..simulation.workers import in_parallel
 
@@ -45,7 +45,7 @@ def solve_possible(
 
 def in_parts(function: Callable[[Array], T], points: Array, workers: int, rows: int = 1) -> list[T]:
     """A function of each part of some points: a part a worker, or more if cases keep many rows."""
-    share = max(2 * LANES, math.ceil(len(points) / max(workers, 1)))
+    share = max(FEWEST_CASES, math.ceil(len(points) / max(workers, 1)))
     parts = spans(0, len(points), min(share, max(LANES, MOST_SAMPLES // rows)))
     done = in_parallel(
         lambda start, stop: (start, function(points[start:stop])),

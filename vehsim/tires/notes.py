@@ -64,11 +64,8 @@ def _held_notes(stages: list[Stage]) -> list[str]:
 
 def _slip_notes(stage: Stage) -> list[str]:
     slip, force, notes = SLIP_OF[stage.force], stage.force.capitalize(), []
-    own, other, word = (
-        stage.rows[slip],
-        abs(stage.rows[OTHER_SLIP[slip]]),
-        WORD_OF[OTHER_SLIP[slip]],
-    )
+    own, other = stage.rows[slip], abs(stage.rows[OTHER_SLIP[slip]])
+    word = WORD_OF[OTHER_SLIP[slip]]
     if stage.fits_weighting and np.percentile(other, 1) > PURE:
         notes.append(
             f"The {word} is never 0 in the data for {force}, so pure {force} is extrapolated."

@@ -107,10 +107,8 @@ def _check_load_has_one_root(car: Checker) -> None:
     else:
         least, most = bounds(values.get("drive.throttle", values["drive.torque"]))
         driven = (least != 0) | (most != 0) | _controller_may_drive(values)
-        key, opposed = (
-            "brakes.front_torque",
-            driven & (bounds(values["brakes.front_torque"])[1] > 0),
-        )
+        key = "brakes.front_torque"
+        opposed = driven & (bounds(values[key])[1] > 0)
     if not np.any(opposed):
         return
     tire, load = _steady_tire(values, bounds(values["road.friction"])[1]), _tire_load(values)

@@ -71,10 +71,8 @@ def _efficiency(table: EfficiencyMap, patch: Patch, speed: float, torque: float)
 @kernel
 def battery_power(car: Car) -> float:
     speed, torque, table = car.now.motor_speed, car.now.motor_torque, car.battery.motor_efficiency
-    power, efficiency = (
-        torque * speed,
-        _efficiency(table, car.working_patch, abs(speed), abs(torque)),
-    )
+    efficiency = _efficiency(table, car.working_patch, abs(speed), abs(torque))
+    power = torque * speed
     return select(power > 0.0, power / efficiency, power * efficiency) + car.battery.auxiliary_power
 
 

@@ -53,10 +53,8 @@ def prepare_search(car: Car) -> None:
 
     It reaches further by four times the slope's likely error, and is widened if it falls short.
     """
-    search, sensitivity = (
-        car.root_search,
-        load_sensitivity(car.tire, resting_load(car) * car.per_tire),
-    )
+    search = car.root_search
+    sensitivity = load_sensitivity(car.tire, resting_load(car) * car.per_tire)
     if car.uses.front_resistance:
         brake = car.brakes.front_torque
         is_steady = brake.kind == STEADY and not car.uses.driver

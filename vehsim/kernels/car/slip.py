@@ -14,9 +14,8 @@ SLIDING_SLIP = 0.1
 def _relax(car: Car, speed: float) -> None:
     """A carcass spring and damper, in series with the contact patch."""
     carcass, tire = car.state.carcass_slip, car.tire
-    length = tire.relaxation_length / fma(
-        carcass, carcass * (1 / (SLIDING_SLIP * SLIDING_SLIP)), 1.0
-    )
+    shortening = fma(carcass, carcass * (1 / (SLIDING_SLIP * SLIDING_SLIP)), 1.0)
+    length = tire.relaxation_length / shortening
     rate = speed * (car.now.slip - carcass) / fma(speed, tire.damping_time, length)
     car.rate.carcass_slip = rate
     car.felt_slip = car.tire_slip = fma(tire.damping_time, rate, carcass)

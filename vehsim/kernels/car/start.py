@@ -55,11 +55,8 @@ def start_car(car: Car) -> None:
     state.wheel_speed = _given(initial.wheel_speed, initial.speed / car.vehicle.wheel_radius)
     state.gearing_speed = state.wheel_speed
     if car.uses.gearbox:
-        held.gear, held.shifting, held.shift_end = (
-            _given(initial.gear, starting_gear(car)),
-            0.0,
-            0.0,
-        )
+        held.gear = _given(initial.gear, starting_gear(car))
+        held.shifting = held.shift_end = 0.0
         set_gear(car)
     if car.uses.clutch:
         turning, launch_speed = car.ratio * state.wheel_speed, car.drive.clutch.launch_speed

@@ -99,7 +99,7 @@ def maximise(
 ) -> tuple[float, float]:
     """Where a sampled function is highest, and its value, by successive parabolas.
 
-    A maximise that cannot rise above `floor` is not refined.
+    A summit that cannot rise above `floor` is not refined.
     """
     a, b, c = nodes[0], nodes[1], nodes[2]
     fa, fb, fc = samples[0], samples[1], samples[2]

@@ -67,10 +67,8 @@ def _search(run: RunState, visit: Visit, first: int, stop: int, lanes: bool) -> 
             run.extremes[i].samples[node] = _height(run, run.extremes[i])
     for i in range(first, stop):
         extreme = run.extremes[i]
-        floor = select(lanes, extreme.best, math.inf)
-        height = maximise(_height_at, (run, visit, extreme), SAMPLE_NODES, extreme.samples, floor)[
-            1
-        ]
+        context, floor = (run, visit, extreme), select(lanes, extreme.best, math.inf)
+        _, height = maximise(_height_at, context, SAMPLE_NODES, extreme.samples, floor)
         extreme.best = select(height > floor, height, extreme.best)
 
 

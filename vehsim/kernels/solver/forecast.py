@@ -30,9 +30,8 @@ def renew_forecast(run: RunState) -> None:
     forecast, jacobian, transfer = run.rodas.forecast, run.jacobian, run.car.transfer
     forecast.by_static_load = 1.0 / maximum(jacobian.slope, LEAST_SLOPE)
     forecast.by_slip = transfer * jacobian.force_by_slip * forecast.by_static_load
-    forecast.search.slope_share = jacobian.slope + transfer * jacobian.force / (
-        jacobian.load + TINY
-    )
+    force_per_load = jacobian.force / (jacobian.load + TINY)
+    forecast.search.slope_share = fma(transfer, force_per_load, jacobian.slope)
     forecast.first_static_load = forecast.static_load
 
 
@@ -50,15 +49,10 @@ def evaluate_stage(run: RunState, may_infer: bool) -> None:
     car, forecast = run.car, run.rodas.forecast
     set_conditions(car)
     change = forecast.by_static_load * (car.static_load - forecast.static_load)
-    change, most = (
-        fma(forecast.by_slip, car.tire_slip - forecast.slip, change),
-        MOST_CHANGE * car.static_load,
-    )
+    change = fma(forecast.by_slip, car.tire_slip - forecast.slip, change)
+    most = MOST_CHANGE * car.static_load
     solve_load(car, forecast.search, run.load_guess + clip(change, -most, most), may_infer)
     set_rates(car)
-    run.load_guess, forecast.slip, forecast.static_load = (
-        car.now.rear_load,
-        car.tire_slip,
-        car.static_load,
-    )
+    run.load_guess = car.now.rear_load
+    forecast.slip, forecast.static_load = car.tire_slip, car.static_load
     run.effort.root_iterations += car.root_calls

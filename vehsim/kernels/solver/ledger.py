@@ -37,9 +37,8 @@ def _book_drive(run: RunState, duration: float) -> None:
     motor = now.motor_torque * now.motor_speed
     work = now.drive_power
     if car.uses.clutch:
-        ledger.clutch_loss = _book(
-            ledger.clutch_loss, now.clutch_torque * clutch_slip(car), duration
-        )
+        rubbing = now.clutch_torque * clutch_slip(car)
+        ledger.clutch_loss = _book(ledger.clutch_loss, rubbing, duration)
         work += motor - now.clutch_torque * car.ratio * gearing_speed(car)
     ledger.driving_work = _book(ledger.driving_work, maximum(motor, 0.0), duration)
     ledger.regenerating_work = _book(ledger.regenerating_work, maximum(-motor, 0.0), duration)
@@ -83,9 +82,8 @@ def book_stores(run: RunState, sign: float) -> None:
         twice += state.motor_speed * state.motor_speed * car.drive.motor_inertia
     if car.uses.shaft:
         twice += state.gearing_speed * state.gearing_speed / car.inverse_gearing_inertia
-        ledger.potential_energy += (
-            0.5 * sign * car.drive.shaft.stiffness * state.twist * state.twist
-        )
+        spring = car.drive.shaft.stiffness * state.twist * state.twist
+        ledger.potential_energy += 0.5 * sign * spring
     ledger.kinetic_energy += 0.5 * sign * twice
 
 

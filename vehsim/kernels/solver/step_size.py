@@ -49,10 +49,8 @@ def _first_step(run: RunState) -> float:
 @kernel
 def _time_to_grip(car: Car) -> float:
     """A slipping clutch grips without warning, so a step goes only to where it begins to."""
-    slip, turning = (
-        clutch_slip(car),
-        car.rate.gearing_speed if car.uses.shaft else car.rate.wheel_speed,
-    )
+    slip = clutch_slip(car)
+    turning = car.rate.gearing_speed if car.uses.shaft else car.rate.wheel_speed
     closing = fma(car.ratio, turning, -car.rate.motor_speed)
     time = maximum(abs(slip) - 6 * CLUTCH_CREEP, 1.4 * CLUTCH_CREEP) / abs(closing)
     will_grip = (slip * closing > 0.0) & (abs(slip) > 3 * CLUTCH_CREEP)
@@ -88,10 +86,8 @@ def choose_next_step(run: RunState, h: float, error: float, accepted: bool) -> N
     trend = select(accepted & (rodas.last_step > 0.0), clip(trend, LEAST_TREND, MOST_TREND), 1.0)
     ideal = SAFETY * _fifth_root(-log_error) * trend
     factor = select(error < math.inf, maximum(MOST_SHRINKAGE, ideal), MOST_SHRINKAGE)
-    rodas.last_step, rodas.last_log_error = (
-        select(accepted & (error > TELLING_ERROR), h, 0.0),
-        log_error,
-    )
+    rodas.last_step = select(accepted & (error > TELLING_ERROR), h, 0.0)
+    rodas.last_log_error = log_error
     # A step that a knot cut short says little about the next.
     most = maximum(rodas.growth_limit * h, select(accepted, rodas.next_step, 0.0))
     rodas.next_step = minimum(factor * h, most)
