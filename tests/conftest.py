@@ -47,6 +47,7 @@ def cli(monkeypatch, capsys):
 
     def run(*arguments, status=0):
         monkeypatch.setattr(sys, "argv", ["vehsim", *map(str, arguments)])
+        capsys.readouterr()
         with pytest.raises(SystemExit) as leaving:
             main()
         logging.getLogger("vehsim").handlers.clear()

@@ -13,9 +13,10 @@ import vehsim
 SWEEP = ["sweep", "car.yaml", "-o", "out.h5"]
 
 
-def write_sweep(count, method="Rodas5P"):
+def write_sweep(count, method="Rodas5P", sampling="random"):
     """Gives the result that every engine must match."""
-    sample = {"count": count, "parameters": {"road.friction": {"uniform": [0.5, 1.2]}}}
+    grip = {"road.friction": {"uniform": [0.5, 1.2]}}
+    sample = {"method": sampling, "count": count, "parameters": grip}
     sweep = {"grid": {"vehicle.com_height": [0.28, 0.5]}, "sample": sample, "signals": ["speed"]}
     config = {
         "base": str(SPRINT),

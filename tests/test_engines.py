@@ -39,7 +39,7 @@ def cluster():
 
 @pytest.mark.parametrize(("method", "count"), [("Rodas5P", 500), ("Radau", 5)])
 def test_workers_dask_and_hand_run_shards_agree(cli, cluster, method, count):
-    expected = write_sweep(count, method)
+    expected = write_sweep(count, method, "sobol")
     for i, engine in enumerate(
         (["--workers", 1], ["--workers", 2], ["--dask", cluster.scheduler_address])
     ):
