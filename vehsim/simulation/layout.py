@@ -1,6 +1,7 @@
 """The kernels' memory for a run, filled in by the paths of its cells."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ class Pointed(NamedTuple):
     numbers: Any
 
 
+@cache
 def row(place: Place) -> int:
     return place if isinstance(place, int) else row_of(RunState, place)
 

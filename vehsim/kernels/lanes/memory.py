@@ -58,7 +58,6 @@ def _locate(annotation: Any, name: str) -> tuple[int, Any]:
     return sum(map(rows_in, earlier)), members[name]
 
 
-@cache
 def row_of(block: type, path: str) -> int:
     """The row of a dotted path such as `car.vehicle.mass` or `levels.2.level`."""
     row, annotation = 0, block
