@@ -1,6 +1,7 @@
 """Exports hold the numbers of the HDF5 file, as other programs read them."""
 
 import csv
+import io
 import json
 import os
 import shutil
@@ -14,6 +15,7 @@ from scipy.io import loadmat
 from support import FULL_TIRE, REFERENCE, ROOT, SPRINT, case, write
 
 import vehsim
+from vehsim.results.export import write_csv
 
 TIRES = ["=1+1.tir", "Reifen_ä 車.tir"]
 # A workbook keeps 16 digits.
@@ -171,6 +173,20 @@ def test_csv_has_units_only_if_asked(cli, run):
     assert plain[0] == ["time", *run.signals]
     assert {"time (s)", "acceleration (m/s^2)", "slip"} < set(with_units[0])
     assert plain[1:] == with_units[1:]
+
+
+def test_csv_keeps_every_bit_and_every_character():
+    numbers = np.random.default_rng(0).integers(2**64, size=5000, dtype=np.uint64).view(float)
+    numbers = np.append(numbers[np.isfinite(numbers)], [-0.0, 5e-324, np.inf, -np.inf, np.nan])
+    words = np.resize(["plain", "a,b", 'say "a"', "two\nlines", "a\rb", "", "µ"], len(numbers))
+    block = {"x, y": numbers.astype(">f8")[::-1], "word": words, "count": -np.arange(len(words))}
+    no_rows = {name: column[:0] for name, column in block.items()}
+    write_csv(stream := io.StringIO(newline=""), [no_rows, block])
+    heading, *rows = csv.reader(io.StringIO(stream.getvalue(), newline=""))
+    floats, texts, counts = zip(*rows, strict=True)
+    assert heading == list(block)
+    assert np.array([float(cell) for cell in floats]).tobytes() == numbers[::-1].tobytes()
+    assert (list(texts), list(map(int, counts))) == (words.tolist(), block["count"].tolist())
 
 
 @pytest.mark.parametrize("name", ["a.xls", "a.parquet", "a"])
