@@ -6,14 +6,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import chdir
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 REPEATS, ENOUGH_SECONDS = 3, 20
 MILLION = "sweep.grid.vehicle.mass.count=100"
 TEN_MILLION = "sweep.grid.vehicle.mass.count=1000"
-RADAU = "solver.method=Radau sweep.grid.vehicle.mass.count=2 sweep.grid.drive.torque.count=20"
 RATIOS = "'sweep.grid.drive.gear_ratio={from: 6, to: 12, count: 64}'"
+FINAL_DRIVE = "--vary drive.gear_ratio=6:12"
 GEARING = "--vary drive.gear_ratio=2:8 --vary drive.traction_control.slip=0.02:0.3"
 
 # Those that compile get an empty cache.
@@ -33,6 +34,7 @@ COMMANDS = {
     "`check`": "check sprint.yaml",
     "`check`, a million cases from CSV": "check reference.yaml sweep.table=cases.csv",
     "`run`": "run reference.yaml -o run.h5",
+    "`run` on Rodas5P": "run reference.yaml solver.method=Rodas5P",
     "`run`, with units and a figure": "run sprint.yaml -o sprint.h5 --plot sprint.png",
     "`run`, 180 s of a 100 Hz log on Rodas5P": "run drive.yaml stop.time=180 -o drive.h5",
     "`run`, 1,800 s of it": "run drive.yaml -o drive.h5",
@@ -48,13 +50,11 @@ COMMANDS = {
     "`animate`, 1,800 s": "animate drive.h5",
     "`export`": "export run.h5 -o run.csv --force",
     "`export`, 180,000 rows": "export drive.h5 -o drive.csv --force",
+    "`export`, the same to Excel": "export drive.h5 -o drive.xlsx --force",
     "`sweep`, 1,000 cases": "sweep small.yaml -o new.h5",
     "`sweep`, 64 WLTCs": f"sweep range.yaml {RATIOS} -o new.h5",
-    "`sweep`, a million, one worker": f"sweep grid.yaml {MILLION} -o new.h5 --workers 1",
-    "`sweep`, a million, two workers": f"sweep grid.yaml {MILLION} -o new.h5 --workers 2",
-    "`sweep`, ten million, two workers": f"sweep grid.yaml {TEN_MILLION} -o new.h5 --workers 2",
-    "`sweep`, 4,000 on Radau, one worker": f"sweep grid.yaml {RADAU} -o new.h5 --workers 1",
-    "`sweep`, 4,000 on Radau, two workers": f"sweep grid.yaml {RADAU} -o new.h5 --workers 2",
+    "`sweep`, a million": f"sweep grid.yaml {MILLION} -o new.h5",
+    "`sweep`, ten million": f"sweep grid.yaml {TEN_MILLION} -o new.h5",
     "`sweep`, a million Sobol sprints": "sweep sobol.yaml -o sobol.h5",
     "`show`, a million cases": "show sobol.h5",
     "`plot`, a million cases": "plot sobol.h5",
@@ -62,6 +62,7 @@ COMMANDS = {
     "`stiffness`": "stiffness reference.yaml",
     "`stiffness`, a sprint, with `--vary`": "stiffness sprint.yaml --vary drive.gear_ratio=2:8",
     "`optimize`": f"optimize sprint.yaml {GEARING} --minimize time_to_75m",
+    "`optimize`, one key on the WLTC": f"optimize range.yaml {FINAL_DRIVE} --maximize range",
     "`sensitivity`": f"sensitivity sprint.yaml {GEARING} --metric time_to_75m",
     "`tire show`": "tire show tire.tir",
     "`tire eval`, a million points": "tire eval tire.tir --kappa -1:1:1000 --alpha -0.2:0.2:1000",
@@ -107,8 +108,14 @@ def main(only: str) -> None:
             report(title, *min(trials))
 
 
-if __name__ == "__main__":
+@contextmanager
+def among_inputs() -> Iterator[None]:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         # In another process, since a child's peak memory starts from its parent's.
         subprocess.run([sys.executable, Path(__file__).with_name("inputs.py")], check=True)
+        yield
+
+
+if __name__ == "__main__":
+    with among_inputs():
         main(sys.argv[1] if len(sys.argv) > 1 else "")
